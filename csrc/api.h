@@ -1,0 +1,64 @@
+/* Everything that Python can call. cffi reads this file, so it holds no preprocessor lines:
+ * C includes pqlattice.h instead. Callers check buffer lengths; C sees only pointers. */
+
+enum { PQL_PORTABLE, PQL_AVX2, PQL_AVX512 };
+
+/* Whether this build and this processor can run the backend. */
+bool pql_backend_available(int backend);
+
+/* Key encapsulation. A context is immutable, so threads may share it. A constructor returns NULL
+ * if the backend is unavailable, the parameters pass a limit, or memory runs out. */
+typedef struct pql_kem pql_kem;
+
+enum { PQL_NEWHOPE_USENIX, PQL_NEWHOPE_2016, PQL_NEWHOPE_2015 };
+
+/* cached_seed is NULL, or the 32-byte seed of the one polynomial a that every key pair uses. */
+pql_kem *pql_newhope_new(int backend, uint32_t n, uint32_t q, uint32_t root, uint32_t k,
+                         uint32_t dimension, int variant, const char *cached_seed);
+void pql_kem_free(pql_kem *kem);
+
+typedef struct {
+    size_t keygen_coins, encaps_coins, public_key, secret_key, ciphertext, key;
+} pql_sizes;
+
+pql_sizes pql_kem_sizes(const pql_kem *kem);
+
+/* Each buffer holds count items back to back. The result is PQL_OK, PQL_NO_MEMORY, or the index
+ * of an item that is malformed. After a failure the keys are zero. */
+enum { PQL_OK = -1, PQL_NO_MEMORY = -2 };
+
+ptrdiff_t pql_keygen(const pql_kem *kem, size_t count, const char *coins, char *public_keys,
+                     char *secret_keys);
+ptrdiff_t pql_encaps(const pql_kem *kem, size_t count, const char *public_keys, const char *coins,
+                     char *keys, char *ciphertexts);
+ptrdiff_t pql_decaps(const pql_kem *kem, size_t count, const char *secret_keys,
+                     const char *ciphertexts, char *keys);
+
+/* Maps the pages of a large output at once, before an operation fills it. */
+void pql_prefault(char *memory, size_t size);
+
+/* Single kernels, for the estimators and for tests. kernels.h gives their contracts. Those that
+ * take a backend return false if it is unavailable or an argument passes a limit. */
+typedef struct pql_ring pql_ring;
+
+pql_ring *pql_ring_new(int backend, uint32_t n, uint32_t q, uint32_t root, uint32_t degree);
+void pql_ring_free(pql_ring *ring);
+void pql_ring_ntt(const pql_ring *ring, uint16_t *f);
+void pql_ring_inverse_ntt(const pql_ring *ring, uint16_t *f);
+void pql_ring_reduce(const pql_ring *ring, uint16_t *f);
+void pql_ring_bit_reverse(const pql_ring *ring, uint16_t *out, const uint16_t *f);
+bool pql_ring_dot(const pql_ring *ring, uint16_t *out, const uint16_t *a, const uint16_t *b,
+                  size_t terms);
+
+bool pql_pack(int backend, char *out, const uint16_t *values, size_t count, uint32_t bits);
+bool pql_unpack(int backend, uint16_t *out, const char *bytes, size_t count, uint32_t bits);
+bool pql_binomial(int backend, uint16_t *out, const char *stream, size_t count, uint32_t k,
+                  uint16_t q);
+bool pql_reconcile(int backend, uint16_t *hints, uint16_t *bits, const uint16_t *v,
+                   const uint16_t *v_prime, uint16_t *blur, size_t n, uint16_t q,
+                   uint32_t dimension);
+bool pql_chacha20(int backend, char *out, size_t size, const char *key, uint64_t nonce);
+bool pql_shake128(int backend, char *out, const size_t *out_sizes, const char *in,
+                  const size_t *in_sizes, size_t count);
+bool pql_convolve(int backend, double *out, const double *a, size_t a_size, const double *b,
+                  size_t b_size);

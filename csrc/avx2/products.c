@@ -1,0 +1,59 @@
+/* Multipliers of degree 2 are laid out as in portable/products.c, so that each half of a product
+ * is a sum over two neighbouring lanes. */
+#include "products.h"
+
+INLINE void pair_multiplier(const pql_ring *ring, modulus m, uint16_t *out, const uint16_t *f)
+{
+    size_t n = ring->n;
+    const uint16_t *gammas = ring->gammas;
+    factor radix = splat_factor(ring->radix);
+    for (size_t i = 0; i < n; i += LANES16) {
+        lanes16 b = load16(f + i);
+        store16(out + i, montgomery(b, (factor){load16(gammas + i), load16(gammas + n + i)}, m));
+        store16(out + n + i, montgomery(swap_neighbours(b), radix, m));
+    }
+}
+
+/* Sums whole 32-bit products, then applies Montgomery's reduction once. */
+INLINE void lazy_pair_dot(size_t n, modulus m, dot_operands d)
+{
+    for (size_t i = 0; i < n; i += LANES16) {
+        lanes32 even = {0}, odd = {0};
+        for (size_t j = 0; j < d.terms; j++) {
+            lanes16 a = load16(d.a + j * d.stride + i);
+            even += (lanes32)APPLY(madd_epi16, a, load16(d.b + 2 * j * n + i));
+            odd += (lanes32)APPLY(madd_epi16, a, load16(d.b + (2 * j + 1) * n + i));
+        }
+        lanes16 low = blend_odd((lanes16)even, (lanes16)(odd << 16));
+        lanes16 high = blend_odd((lanes16)(even >> 16), (lanes16)odd);
+        lanes16 sum = canonical(high - mul_high_signed(mul_low(low, m.q_inverse), m.q), m);
+        store16(d.out + i, d.addend ? add_mod(load16(d.addend + i), sum, m) : sum);
+    }
+}
+
+INLINE void pair_dot(const pql_ring *ring, modulus m, dot_operands d)
+{
+    size_t n = ring->n;
+    if (m.lazy) {
+        size_t left = d.terms;
+        do {
+            d.terms = smaller(left, ring->terms_per_reduction);
+            lazy_pair_dot(n, m, d);
+            d.addend = d.out;
+            d.a += d.terms * d.stride;
+            d.b += d.terms * 2 * n;
+            left -= d.terms;
+        } while (left);
+        return;
+    }
+    start_sum(d, n);
+    for (size_t j = 0; j < d.terms; j++) {
+        for (size_t i = 0; i < n; i += LANES16) {
+            lanes16 a = load16(d.a + j * d.stride + i);
+            lanes16 even = product_mod(a, load16(d.b + 2 * j * n + i), m);
+            lanes16 odd = product_mod(a, load16(d.b + (2 * j + 1) * n + i), m);
+            lanes16 sum = add_mod(blend_odd(even, odd), swap_neighbours(blend_odd(odd, even)), m);
+            store16(d.out + i, add_mod(load16(d.out + i), sum, m));
+        }
+    }
+}

@@ -1,0 +1,41 @@
+/* What a scheme provides. kem.c cuts a batch into groups and owns the scratch space. */
+#ifndef PQL_KEM_H
+#define PQL_KEM_H
+
+#include "sponge.h"
+
+/* Enough items to fill the hash lanes, and few enough to stay in the cache. */
+enum { GROUP_SIZE = 8 };
+
+/* Items that lie `stride` bytes apart. An operation writes only to its outputs. */
+typedef struct {
+    uint8_t *data;
+    size_t stride;
+} column;
+
+INLINE uint8_t *item(column items, size_t i)
+{
+    return items.data + i * items.stride;
+}
+
+typedef struct {
+    size_t count;
+    column coins, public_keys, secret_keys, ciphertexts, keys;
+    column scratch;     /* item_scratch_size bytes for each item */
+    uint8_t *workspace; /* workspace_size bytes for all of them */
+    hash_queue *queue;  /* empty between operations */
+} kem_group;
+
+/* Returns PQL_OK or the index in the group of a malformed item. */
+typedef ptrdiff_t kem_operation(const pql_kem *kem, const kem_group *group);
+
+/* The first member of every scheme's context. */
+struct pql_kem {
+    const kernel_table *kernels;
+    pql_sizes sizes;
+    size_t item_scratch_size, workspace_size;
+    kem_operation *keygen, *encaps, *decaps;
+    void (*destroy)(pql_kem *kem);
+};
+
+#endif

@@ -1,0 +1,85 @@
+/* The lane types and operations that csrc/shared needs, for any processor.
+ *
+ * A lanes16 is one value, and the compiler vectorises the loops around it. The wider types are
+ * generic 128-bit vectors, which become SSE2, NEON or plain integers. */
+#ifndef PQL_SIMD_H
+#define PQL_SIMD_H
+
+#include "support.h"
+
+enum { VECTOR_SIZE = 16, LANES16 = 1, LANES32 = 4, LANES64 = 2, LEAST_RING_SIZE = 2 };
+
+typedef uint16_t lanes16;
+typedef uint32_t lanes32 __attribute__((vector_size(VECTOR_SIZE)));
+typedef uint64_t lanes64 __attribute__((vector_size(VECTOR_SIZE)));
+
+INLINE lanes16 splat16(uint16_t x)
+{
+    return x;
+}
+
+INLINE lanes16 load16(const uint16_t *source)
+{
+    return *source;
+}
+
+INLINE void store16(uint16_t *target, lanes16 x)
+{
+    *target = x;
+}
+
+INLINE lanes16 mul_low(lanes16 a, lanes16 b)
+{
+    return (lanes16)((uint32_t)a * b);
+}
+
+INLINE lanes16 mul_high(lanes16 a, lanes16 b)
+{
+    return (lanes16)((uint32_t)a * b >> 16);
+}
+
+INLINE lanes16 mul_high_signed(lanes16 a, lanes16 b)
+{
+    return (lanes16)((int16_t)a * (int16_t)b >> 16);
+}
+
+/* round(a * b / 2^15), for signed a and 0 <= b < 2^14. */
+INLINE lanes16 mul_round_signed(lanes16 a, lanes16 b)
+{
+    return (lanes16)((int16_t)(mul_high_signed(a, (lanes16)(4 * b)) + (a & -(b >> 13)) + 1) >> 1);
+}
+
+/* x where a < b, and 0 elsewhere. */
+INLINE lanes16 where_below(lanes16 a, lanes16 b, lanes16 x)
+{
+    lanes16 borrow = (lanes16)((~a & b) | (~(a ^ b) & (a - b)));
+    return x & (lanes16)((int16_t)borrow >> 15);
+}
+
+/* a + q where a is negative, and a elsewhere. -q <= a < q <= 2^15. */
+INLINE lanes16 lift_negative(lanes16 a, lanes16 q)
+{
+    return a + (q & (lanes16)((int16_t)a >> 15));
+}
+
+INLINE lanes32 rotate32(lanes32 x, unsigned count)
+{
+    return x << count | x >> (32 - count);
+}
+
+INLINE lanes64 rotate64(lanes64 x, unsigned count)
+{
+    return x << count | x >> (64 - count);
+}
+
+/* Writes lane l of words[0..3], little-endian, at out + l * stride. */
+INLINE void store_columns(uint8_t *out, size_t stride, const lanes32 *words)
+{
+    UNROLL
+    for (size_t l = 0; l < LANES32; l++) {
+        store64(out + l * stride, words[0][l] | (uint64_t)words[1][l] << 32);
+        store64(out + l * stride + 8, words[2][l] | (uint64_t)words[3][l] << 32);
+    }
+}
+
+#endif

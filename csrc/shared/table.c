@@ -1,0 +1,29 @@
+#include "kernels.h"
+#include "simd.h"
+
+const kernel_table KERNEL(table) = {
+    .hash = {LANES64, KERNEL(keccak), KERNEL(keccak_lanes), KERNEL(chacha20)},
+    .codec =
+        {
+            .pack = KERNEL(pack),
+            .unpack = KERNEL(unpack),
+            .binomial = KERNEL(binomial),
+            .keep_below = KERNEL(keep_below),
+            .all_below = KERNEL(all_below),
+        },
+    .ring =
+        {
+            .least_n = LEAST_RING_SIZE,
+            .prepare = KERNEL(prepare),
+            .ntt = KERNEL(ntt),
+            .inverse_ntt = KERNEL(inverse_ntt),
+            .reduce = KERNEL(reduce),
+            .add = KERNEL(add),
+            .bit_reverse = KERNEL(bit_reverse),
+            .multiplier = KERNEL(multiplier),
+            .dot = KERNEL(dot),
+        },
+    .help_rec = KERNEL(help_rec),
+    .rec = KERNEL(rec),
+    .convolve = KERNEL(convolve),
+};

@@ -1,0 +1,189 @@
+"""Core-SVP hardness ("Post-quantum key exchange - a new hope", section 6).
+
+An attack costs one sieve in the dimension β of the BKZ blocks that it needs.
+docs/estimators.md gives the formulas.
+"""
+
+import bisect
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..errors import ParameterError, shown
+from ..inputs import as_integer
+from ..problems import LWE
+from .numerics import LN2, Reals, finite_or_none
+
+SIEVE_EXPONENTS = tuple(math.log2(base) / 2 for base in (3 / 2, 13 / 9, 4 / 3))
+"""Bits per dimension of the best classical, best quantum and best plausible sieve."""
+
+LEAST_BETA = 50
+"""The formula for δ fails below this, and such blocks take seconds."""
+
+MAX_BETA = 2**20
+
+_LIST_EXPONENT = SIEVE_EXPONENTS[2]  # a sieve yields 2^(0.2075 β) short vectors
+
+
+def _log_delta(beta: Any) -> Any:
+    return (np.log(math.pi * beta) / beta + np.log(beta / (2 * math.pi * math.e))) / (2 * beta - 2)
+
+
+def root_hermite_factor(beta: int) -> float:
+    """δ of a BKZ-β basis, for β >= 40.
+
+    >>> round(root_hermite_factor(967), 6)
+    1.002096
+    """
+    return math.exp(_log_delta(as_integer(beta, "beta", 40, MAX_BETA)))
+
+
+@dataclass(frozen=True)
+class CoreSVPAttack:
+    """An attack with block size beta on m samples, and its cost in bits for each kind of sieve.
+
+    Each cost is minimised on its own; beta and m belong to the quantum one, and m is the least
+    that attains it. If no block size works they are None, and the costs are infinite.
+    """
+
+    beta: int | None
+    m: int | None
+    classical: float
+    quantum: float
+    plausible: float
+
+    def to_dict(self) -> dict[str, Any]:
+        costs = {"classical": self.classical, "quantum": self.quantum, "plausible": self.plausible}
+        return {"beta": self.beta, "m": self.m} | {k: finite_or_none(v) for k, v in costs.items()}
+
+
+_NO_ATTACK = CoreSVPAttack(None, None, math.inf, math.inf, math.inf)
+
+
+@dataclass(frozen=True)
+class CoreSVP:
+    """Both attacks on one problem."""
+
+    problem: LWE
+    primal: CoreSVPAttack
+    dual: CoreSVPAttack
+
+    @property
+    def broken(self) -> bool:
+        """Whether the least block size is enough, so that the costs are only upper limits."""
+        return any(a.beta is not None and a.beta <= LEAST_BETA for a in (self.primal, self.dual))
+
+    def to_dict(self) -> dict[str, Any]:
+        attacks = {"primal": self.primal.to_dict(), "dual": self.dual.to_dict()}
+        return {**attacks, "broken": self.broken, "problem": self.problem.to_dict()}
+
+
+class _Lattices(NamedTuple):
+    """Embeddings of every dimension d from low to high.
+
+    In units of the error's deviation, each has ln(volume)/d = a - b/d. It uses d - free samples.
+    """
+
+    low: int
+    high: float
+    a: float
+    b: float
+    free: int
+
+    def quality(self, d: Any, log_delta: Any) -> Any:
+        """ln(volume^(1/d) / δ^d). Both attacks want it as large as it can be."""
+        return self.a - self.b / d - d * log_delta
+
+    def best_dimension(self, beta: Any, log_delta: Any) -> Any:
+        """quality is concave in d, and rises from d to d + 1 while d(d + 1) < b / ln δ."""
+        peak = np.ceil(np.sqrt(max(self.b, 0) / log_delta + 0.25) - 0.5)
+        return np.minimum(np.maximum(np.maximum(peak, beta), float(self.low)), self.high)
+
+
+def _lattices(problem: LWE) -> list[_Lattices]:
+    """The secret's coordinates are scaled to the error's width, and the narrower go in first.
+
+    For a secret wider than the error that is the normal form, with the secret's own coordinates
+    as further samples once the others run out.
+    """
+    n, m, log_q = problem.n, problem.m or math.inf, math.log(problem.q)
+    log_error = problem.error.log_stddev
+    log_scale = log_error - problem.secret.coordinate(n).log_stddev
+    a = log_q - log_error
+    if log_scale >= 0:
+        return [_Lattices(n + 1, float(n + m), a, n * (log_q - log_scale), n)]
+    lattices = [_Lattices(n + 1, float(m), a, n * log_q, 0)] if m > n else []
+    if m <= 64 * MAX_BETA:
+        low = max(int(m), n) + 1
+        lattices.append(_Lattices(low, float(n + m), a + log_scale, n * log_q + m * log_scale, 0))
+    return lattices
+
+
+def _best_quality(lattices: list[_Lattices], beta: Reals, log_delta: Reals) -> Reals:
+    best = np.full_like(beta, -math.inf)
+    for family in lattices:
+        quality = family.quality(family.best_dimension(beta, log_delta), log_delta)
+        best = np.where(beta <= family.high, np.maximum(best, quality), best)
+    return best
+
+
+def _least_samples(problem: LWE, lattices: list[_Lattices], beta: int, needed: float) -> int:
+    """The fewest samples that reach the needed quality, which some number does."""
+    log_delta = float(_log_delta(beta))
+    for family in lattices:
+        top = int(family.best_dimension(beta, log_delta))
+        dimensions = range(max(family.low, beta), top + 1)
+        position = bisect.bisect_left(
+            dimensions, needed - 1e-12, key=lambda d, f=family: f.quality(d, log_delta)
+        )
+        if position < len(dimensions):
+            break
+    return min(dimensions[position] - family.free, problem.m or dimensions[position])
+
+
+def core_svp(problem: LWE) -> CoreSVP:
+    """The cheapest primal and dual attacks, over every block size and number of samples.
+
+    >>> primal = core_svp(LWE(1024, 12289, "binomial:16", "binomial:16", m=2048)).primal
+    >>> primal.beta, primal.m, round(primal.quantum, 1)
+    (967, 1100, 256.5)
+    """
+    if not isinstance(problem, LWE):
+        raise ParameterError(f"core_svp needs an LWE, such as params.lwe(), not {shown(problem)}.")
+    lattices = _lattices(problem)
+    largest = int(min(lattices[-1].high, MAX_BETA))
+    if largest < LEAST_BETA:  # one sieve solves the whole lattice
+        whole = CoreSVPAttack(largest, problem.m, *(c * largest for c in SIEVE_EXPONENTS))
+        return CoreSVP(problem, whole, whole)
+
+    end = problem.n + 2 * LEAST_BETA
+    while True:
+        end = min(end, largest)
+        beta = np.arange(LEAST_BETA, end + 1, dtype=float)
+        log_delta = _log_delta(beta)
+        quality = _best_quality(lattices, beta, log_delta)
+        # Primal: σ√β < δ^(2β-d-1) volume^(1/d).
+        needed = np.log(beta) / 2 - (2 * beta - 1) * log_delta
+        succeeds = quality > needed
+        # Dual: τ = exp(-quality) gives the advantage ε = exp(-2π²τ²), which needs 1/ε² vectors.
+        log2_vectors = 4 * math.pi**2 / LN2 * np.exp(np.minimum(-2 * quality, 600))
+        log2_sieves = np.maximum(log2_vectors - _LIST_EXPONENT * beta, 0)
+        if end == largest or (succeeds.any() and not log2_sieves.all()):
+            break  # larger blocks only cost more
+        end *= 2
+
+    primal = dual = _NO_ATTACK
+    if succeeds.any():
+        i = int(succeeds.argmax())
+        m = _least_samples(problem, lattices, LEAST_BETA + i, float(needed[i]))
+        primal = CoreSVPAttack(LEAST_BETA + i, m, *(c * (LEAST_BETA + i) for c in SIEVE_EXPONENTS))
+    costs = [c * beta + log2_sieves for c in SIEVE_EXPONENTS]
+    i = int(costs[1].argmin())
+    # Past this cost the advantage is below that of trying every secret and error.
+    if costs[1][i] < 2 * problem.n * math.log2(problem.q) + SIEVE_EXPONENTS[0] * LEAST_BETA:
+        one_sieve = -math.log(_LIST_EXPONENT * beta[i] * LN2 / (4 * math.pi**2)) / 2
+        m = _least_samples(problem, lattices, LEAST_BETA + i, min(one_sieve, float(quality[i])))
+        dual = CoreSVPAttack(LEAST_BETA + i, m, *(float(cost.min()) for cost in costs))
+    return CoreSVP(problem, primal, dual)

@@ -1,0 +1,90 @@
+"""The probability that the two parties end with different keys."""
+
+import contextlib
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..errors import ParameterError, shown
+from ..problems import FailureModel
+from . import reconciliation_failure as reconciliation
+from .numerics import LN2, finite_or_none
+from .subgaussian import SubgaussianProof
+from .tails import OutOfRangeError
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A failure probability per exchange, as log2. It is -inf if failure is impossible.
+
+    `kind` is "exact" if the error's law is computed without approximation and put through the
+    decoding rule, under the assumptions in `model`. A "bound" is a proven upper limit.
+    """
+
+    log2: float
+    kind: Literal["exact", "bound", "heuristic"]
+    method: str
+    model: str
+    log2_per_bit: float | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        per_bit = None if self.log2_per_bit is None else finite_or_none(self.log2_per_bit)
+        return {**vars(self), "log2": finite_or_none(self.log2), "log2_per_bit": per_bit}
+
+
+def _exact(log_bit: float, bits: int, model: str) -> Failure:
+    """Errors wrap around q, so at worst a bit is a coin toss."""
+    log_bit = min(log_bit, -LN2)
+    if log_bit < -60:
+        log_any = log_bit + math.log(bits)
+    else:
+        log_any = math.log(-math.expm1(bits * math.log1p(-math.exp(log_bit))))
+    return Failure(log_any / LN2, "exact", "true value", model, log_bit / LN2)
+
+
+def _bound(log_exchange: float, method: str, model: str) -> Failure:
+    return Failure(min(log_exchange / LN2, 0.0), "bound", method, model)
+
+
+def _checked(model: FailureModel) -> FailureModel:
+    if not isinstance(model, FailureModel):
+        raise ParameterError(f"Give a model, such as params.failure_model(), not {shown(model)}.")
+    return model
+
+
+def _chernoff_cramer(proof: SubgaussianProof) -> Failure:
+    description = "the papers' subgaussian proof with that inequality and the best constants"
+    return _bound(proof.best_chernoff_cramer(), "Chernoff-Cramér bound", description)
+
+
+def failure_probability(model: FailureModel) -> Failure:
+    """The true value. Past the limits in docs/estimators.md it is a bound, and `kind` says so.
+
+    >>> from pqlattice.problems import ReconciliationFailure
+    >>> failure = failure_probability(ReconciliationFailure(n=1024, q=12289, k=16))
+    >>> round(failure.log2, 2), failure.kind
+    (-112.24, 'exact')
+    """
+    try:
+        return _exact(
+            reconciliation.log_bit_failure(_checked(model)),
+            model.n // model.dimension,
+            "exact error law; the hint's residual is uniform, and key bits are independent",
+        )
+    except OutOfRangeError:
+        return _chernoff_cramer(SubgaussianProof(model))
+
+
+def failure_bounds(model: FailureModel) -> list[Failure]:
+    """The upper bounds that can be proven for this model. A published proof comes first."""
+    proof, bounds = SubgaussianProof(_checked(model)), []
+    if model.proof:
+        description = "the paper's subgaussian proof, with the paper's constants"
+        bounds.append(_bound(proof.with_constants(model.proof), "paper's bound", description))
+    bounds.append(_chernoff_cramer(proof))
+    bounds.append(_bound(proof.best_bernstein(), "Bernstein bound", bounds[-1].model))
+    with contextlib.suppress(OutOfRangeError):
+        log_bit = reconciliation.log_bit_beyond_tolerance(model)
+        description = "exact error law against the norm that always reconciles; union bound"
+        bounds.append(_bound(log_bit + math.log(proof.key_bits), "exact-law bound", description))
+    return bounds

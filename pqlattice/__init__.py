@@ -1,0 +1,76 @@
+"""A research toolkit for lattice key exchange.
+
+One parameter set gives its sizes, its security, its failure probability and a running
+implementation. Start with `analyze` and `kem`.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ._native import backends
+from .distributions import (
+    Binomial,
+    Distribution,
+    Gaussian,
+    RoundedGaussian,
+    Sparse,
+    Table,
+    Uniform,
+    distribution,
+)
+from .errors import BackendError, Error, FormatError, ParameterError, SecretReuseError
+from .kem import KEM, Batch, SingleUseSecret, kem
+from .problems import LWE
+from .registry import names, parameters
+from .ring import Ring
+from .schemes.base import Parameters
+from .schemes.newhope import NewHope
+from .version import __version__
+
+if TYPE_CHECKING:
+    from . import estimators
+    from .analysis import Report, analyze
+
+__all__ = [
+    "KEM",
+    "LWE",
+    "BackendError",
+    "Batch",
+    "Binomial",
+    "Distribution",
+    "Error",
+    "FormatError",
+    "Gaussian",
+    "NewHope",
+    "ParameterError",
+    "Parameters",
+    "Report",
+    "Ring",
+    "RoundedGaussian",
+    "SecretReuseError",
+    "SingleUseSecret",
+    "Sparse",
+    "Table",
+    "Uniform",
+    "__version__",
+    "analyze",
+    "backends",
+    "distribution",
+    "estimators",
+    "kem",
+    "names",
+    "parameters",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Load the analysis, and with it NumPy, only when it is asked for."""
+    if name == "estimators":
+        return import_module(".estimators", __name__)
+    if name in ("Report", "analyze"):
+        return getattr(import_module(".analysis", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,54 @@
+"""Between bytes and lists of integers. Bit strings run from the low bit of the first byte."""
+
+from collections.abc import Sequence
+
+from .errors import FormatError
+
+
+def pack(values: Sequence[int], bits: int) -> bytes:
+    """Write each value in `bits` bits, back to back, padding the last byte with zeros.
+
+    >>> pack([1, 2, 3], bits=4).hex()
+    '2103'
+    """
+    chunks = []
+    for start in range(0, len(values), 8):  # eight values fill `bits` bytes
+        number = sum(value << (i * bits) for i, value in enumerate(values[start : start + 8]))
+        chunks.append(number.to_bytes(bits, "little"))
+    return b"".join(chunks)[: packed_size(len(values), bits)]
+
+
+def unpack(data: bytes, bits: int) -> list[int]:
+    """Read as many whole values of `bits` bits as data holds.
+
+    >>> unpack(bytes.fromhex("2103"), bits=4)
+    [1, 2, 3, 0]
+    """
+    mask = (1 << bits) - 1
+    numbers = (int.from_bytes(data[i : i + bits], "little") for i in range(0, len(data), bits))
+    values = [number >> shift & mask for number in numbers for shift in range(0, 8 * bits, bits)]
+    return values[: 8 * len(data) // bits]
+
+
+def packed_size(count: int, bits: int) -> int:
+    return (count * bits + 7) // 8
+
+
+def centred_binomial(stream: bytes, k: int) -> list[int]:
+    """Turn each 2k bits into the ones in the first k minus the ones in the last k.
+
+    >>> centred_binomial(bytes([0b1100_0011]), k=2)
+    [2, -2]
+    """
+    ones = [half.bit_count() for half in unpack(stream, k)]
+    return [x - y for x, y in zip(ones[::2], ones[1::2], strict=False)]
+
+
+def require_below(coefficients: Sequence[int], q: int, what: str) -> None:
+    """Refuse a public message with a coefficient that is not reduced."""
+    for position, coefficient in enumerate(coefficients):
+        if coefficient >= q:
+            raise FormatError(
+                f"Coefficient {position} of the {what} is {coefficient}, but must be below "
+                f"q = {q}. It is damaged, or was made for another parameter set."
+            )

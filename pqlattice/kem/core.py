@@ -1,0 +1,168 @@
+"""The running implementation of a parameter set."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
+from os import urandom
+from typing import Any, NoReturn
+
+from .._native import MalformedItemError, backend_name
+from ..errors import FormatError, ParameterError
+from ..inputs import BytesLike, as_bytes, as_integer
+from ..schemes.base import Parameters, Scheme
+from ..schemes.newhope import NewHope, NewHopeScheme
+from ..symmetric import SEED_SIZE
+from .batches import Batch, check_count, in_item, joined
+from .engines import choose_engine
+from .single_use import SingleUseSecret, SingleUseSecrets, Vault, consuming, give_back, take
+
+
+def _explain(operation: Callable[..., object], *inputs: bytes) -> NoReturn:
+    """C says only that an input is malformed. The reference raises the error that says how."""
+    try:
+        operation(*inputs)
+    except FormatError as error:
+        raise error from None
+    raise AssertionError("C refused an input that the reference accepts")
+
+
+class KEM:
+    """Key encapsulation on one backend. It is immutable, and threads may share it.
+
+    `coins` are the random bytes that an operation consumes, for reproducible runs. By default
+    they come from the operating system.
+    """
+
+    def __init__(self, params: Parameters, backend: str, scheme: Scheme | None = None) -> None:
+        self.params = params
+        self._scheme = scheme or params.reference()
+        self._requested_backend = backend_name(backend)
+        self.backend, self._engine = choose_engine(self._scheme, self._requested_backend)
+        self.sizes = self._scheme.sizes
+        self.keygen_coins_size = self._scheme.keygen_coins_size
+        self.encaps_coins_size = self._scheme.encaps_coins_size
+        self.single_use = self._scheme.single_use
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.params, self._requested_backend, self._scheme)
+
+    def __repr__(self) -> str:
+        return f"<KEM {self.params} on {self.backend}>"
+
+    def keygen(self, coins: BytesLike = None) -> tuple[bytes, Any]:
+        """The public key, and the secret key: a SingleUseSecret if `single_use`, else bytes."""
+        size = self.keygen_coins_size
+        pair = self._engine.keygen(
+            urandom(size) if coins is None else as_bytes(coins, "coins", size)
+        )
+        if self.single_use:
+            return pair[0], SingleUseSecret(self.params, {0: pair[1]}, 0)
+        return pair
+
+    def encaps(self, public_key: BytesLike, coins: BytesLike = None) -> tuple[bytes, bytes]:
+        """The shared key, and the ciphertext that gives it to the owner of the public key."""
+        public_key = as_bytes(public_key, "public key", self.sizes.public_key)
+        size = self.encaps_coins_size
+        coins = urandom(size) if coins is None else as_bytes(coins, "coins", size)
+        try:
+            return self._engine.encaps(public_key, coins)
+        except MalformedItemError:
+            _explain(self._scheme.encaps, public_key, coins)
+
+    def decaps(self, secret_key: Any, ciphertext: BytesLike) -> bytes:
+        """The shared key. A single-use secret is consumed, unless the ciphertext is refused."""
+        ciphertext = as_bytes(ciphertext, "ciphertext", self.sizes.ciphertext)
+        if self.single_use:
+            secret = take(secret_key, self.params)
+        else:
+            secret = as_bytes(secret_key, "secret key", self.sizes.secret_key)
+        try:
+            try:
+                return self._engine.decaps(secret, ciphertext)
+            except MalformedItemError:
+                _explain(self._scheme.decaps, secret, ciphertext)
+        except FormatError:
+            if self.single_use:
+                give_back(secret_key, secret)
+            raise
+
+    def keygen_batch(self, count: int, coins: BytesLike = None) -> tuple[Batch, Sequence[Any]]:
+        """`count` key pairs. coins is one string for each, or all of them joined."""
+        count = as_integer(count, "count", 0, 2**32)
+        coins = self._batch_coins(coins, count, self.keygen_coins_size)
+        public_keys, secret_keys = self._engine.keygen_batch(count, coins)
+        return Batch(public_keys, self.sizes.public_key), (
+            SingleUseSecrets(Vault(self.params, secret_keys, self.sizes.secret_key), range(count))
+            if self.single_use
+            else Batch(secret_keys, self.sizes.secret_key)
+        )
+
+    def encaps_batch(
+        self, public_keys: Iterable[BytesLike], coins: BytesLike = None
+    ) -> tuple[Batch, Batch]:
+        """One shared key and one ciphertext for each public key."""
+        data = joined(public_keys, "public key", self.sizes.public_key)
+        count = len(data) // self.sizes.public_key
+        coins = self._batch_coins(coins, count, self.encaps_coins_size)
+        keys, ciphertexts = _run(self._engine.encaps_batch, self._scheme.encaps, count, data, coins)
+        return Batch(keys, self.sizes.key), Batch(ciphertexts, self.sizes.ciphertext)
+
+    def decaps_batch(self, secret_keys: Iterable[Any], ciphertexts: Iterable[BytesLike]) -> Batch:
+        """One shared key for each pair. If the call raises, no secret is consumed."""
+        data = joined(ciphertexts, "ciphertext", self.sizes.ciphertext)
+        with (
+            consuming(secret_keys, self.params)
+            if self.single_use
+            else nullcontext(joined(secret_keys, "secret key", self.sizes.secret_key))
+        ) as secrets:
+            count = len(data) // self.sizes.ciphertext
+            _check_pairing(len(secrets) // self.sizes.secret_key, "secret keys", count)
+            [keys] = _run(self._engine.decaps_batch, self._scheme.decaps, count, secrets, data)
+        return Batch(keys, self.sizes.key)
+
+    def _batch_coins(self, coins: BytesLike, count: int, size: int) -> memoryview:
+        sizes = self.sizes
+        check_count(count, max(size, sizes.public_key, sizes.secret_key, sizes.ciphertext))
+        if coins is None:
+            return memoryview(urandom(count * size))
+        if isinstance(coins, bytes | bytearray) or getattr(coins, "ndim", None) == 1:
+            return memoryview(as_bytes(coins, f"coins for {count} items", count * size))
+        data = joined(coins, "string of coins", size)
+        _check_pairing(len(data) // size, "strings of coins", count)
+        return data
+
+    def import_secret(self, exported: BytesLike) -> Any:
+        """A secret key from exported bytes. Each import allows one more use, so it is unsafe."""
+        secret_key = as_bytes(exported, "secret key", self.sizes.secret_key)
+        self._scheme.check_secret_key(secret_key)
+        return SingleUseSecret(self.params, {0: secret_key}, 0) if self.single_use else secret_key
+
+    def reuse_a(self, seed: BytesLike = None) -> "KEM":
+        """NewHope with one cached polynomial a, from a 32-byte seed that is random by default.
+
+        Its keygen takes 32 coins. Its messages work with any KEM for the same set.
+        """
+        if not isinstance(self.params, NewHope):
+            raise ParameterError(f"Only NewHope has a polynomial a to reuse, not {self.params}.")
+        seed = urandom(SEED_SIZE) if seed is None else as_bytes(seed, "seed", SEED_SIZE)
+        return KEM(self.params, self._requested_backend, NewHopeScheme(self.params, seed))
+
+
+def _check_pairing(given: int, what: str, count: int) -> None:
+    if given != count:
+        raise FormatError(f"The batch has {count} items, but {given} {what}.")
+
+
+def _run(
+    batch: Callable[..., list[memoryview]],
+    reference: Callable[..., object],
+    count: int,
+    *inputs: memoryview,
+) -> list[memoryview]:
+    try:
+        return batch(count, *inputs)
+    except MalformedItemError as malformed:
+        index = malformed.index
+    try:
+        _explain(reference, *(Batch(data, len(data) // count)[index] for data in inputs))
+    except FormatError as error:
+        raise in_item(index, error) from None

@@ -1,0 +1,31 @@
+"""The hashes and streams of the reference implementations."""
+
+import hashlib
+from collections.abc import Iterator
+
+from .encoding import unpack
+
+SEED_SIZE = 32
+
+
+def sha3_256(data: bytes) -> bytes:
+    return hashlib.sha3_256(data).digest()
+
+
+def shake128(data: bytes, size: int) -> bytes:
+    return hashlib.shake_128(data).digest(size)
+
+
+def shake128_fields(data: bytes, bits: int) -> Iterator[int]:
+    """SHAKE-128's endless output, cut into fields. hashlib can only start again, so we double."""
+    start, end = 0, 48 * bits
+    while True:
+        yield from unpack(shake128(data, end)[start:], bits)
+        start, end = end, 2 * end
+
+
+def chacha20(key: bytes, nonce: bytes, size: int) -> bytes:
+    """The ChaCha20 key stream, with an 8-byte nonce and a block counter from 0."""
+    from Crypto.Cipher import ChaCha20
+
+    return ChaCha20.new(key=key, nonce=nonce).encrypt(bytes(size))

@@ -1,0 +1,85 @@
+"""Times whole exchanges through the public calls."""
+
+import platform
+import re
+import statistics
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from .kem import KEM
+
+_Label = TypeVar("_Label")
+
+
+class Timing(NamedTuple):
+    """Microseconds for each item."""
+
+    keygen: float
+    encaps: float
+    decaps: float
+
+    @property
+    def exchange(self) -> float:
+        return sum(self)
+
+
+def _per_item(count: int, *marks: float) -> Timing:
+    return Timing(*((marks[i + 1] - marks[i]) * 1e6 / count for i in range(3)))
+
+
+def time_single_calls(kem: KEM, rounds: int) -> Timing:
+    """Few results are alive at once, as in a server, so that their memory is reused."""
+    count, timings = min(rounds, 8), []
+    for _ in range(rounds):
+        start = time.perf_counter()
+        pairs = [kem.keygen() for _ in range(count)]
+        made = time.perf_counter()
+        sent = [kem.encaps(public_key) for public_key, _ in pairs]
+        encapsulated = time.perf_counter()
+        for (_, secret_key), (_, ciphertext) in zip(pairs, sent, strict=True):
+            kem.decaps(secret_key, ciphertext)
+        timings.append(_per_item(count, start, made, encapsulated, time.perf_counter()))
+    return Timing(*map(statistics.fmean, zip(*timings, strict=True)))
+
+
+def time_batch_calls(kem: KEM, count: int) -> Timing:
+    start = time.perf_counter()
+    public_keys, secret_keys = kem.keygen_batch(count)
+    made = time.perf_counter()
+    _, ciphertexts = kem.encaps_batch(public_keys)
+    encapsulated = time.perf_counter()
+    kem.decaps_batch(secret_keys, ciphertexts)
+    return _per_item(count, start, made, encapsulated, time.perf_counter())
+
+
+def trials_for(kem: KEM, batch: int) -> dict[str, Callable[[], Timing]]:
+    """Each way of calling this KEM. The reference's batches are only loops, so it has one."""
+    if kem.backend == "reference":
+        return {"single": partial(time_single_calls, kem, 1)}
+    return {
+        "single": partial(time_single_calls, kem, 16),
+        "batch": partial(time_batch_calls, kem, batch),
+    }
+
+
+def interleaved(
+    trials: Mapping[_Label, Callable[[], Timing]], seconds: float
+) -> dict[_Label, Timing]:
+    """Medians over rounds in which the trials take turns, so that a busy machine slows all alike."""
+    rounds: list[list[Timing]] = []
+    deadline = time.perf_counter() + seconds
+    while len(rounds) < 3 or time.perf_counter() < deadline:
+        rounds.append([trial() for trial in trials.values()])
+    return {
+        label: Timing(*map(statistics.median, zip(*timings, strict=True)))
+        for label, timings in zip(trials, zip(*rounds, strict=True), strict=True)
+    }
+
+
+def processor() -> str:
+    info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    return model[1] if model else platform.machine()

@@ -1,0 +1,78 @@
+/* Runs every scheme with its secrets marked as undefined, so that valgrind reports any branch or
+ * address that depends on them. With an argument it leaks on purpose, to show that it would. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <valgrind/memcheck.h>
+
+#include "pqlattice.h"
+
+enum { COUNT = 9 }; /* a full group and a lone item */
+
+static bool leak;
+
+static char *secret_bytes(size_t size)
+{
+    char *bytes = malloc(size);
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (char)rand();
+    VALGRIND_MAKE_MEM_UNDEFINED(bytes, size);
+    return bytes;
+}
+
+static void require(bool condition, const char *what)
+{
+    if (!condition) {
+        fprintf(stderr, "%s failed\n", what);
+        exit(2);
+    }
+}
+
+static void exchange(pql_kem *kem)
+{
+    require(kem, "construction");
+    pql_sizes sizes = pql_kem_sizes(kem);
+    char *keygen_coins = secret_bytes(COUNT * sizes.keygen_coins);
+    char *encaps_coins = secret_bytes(COUNT * sizes.encaps_coins);
+    char *public_keys = malloc(COUNT * sizes.public_key);
+    char *secret_keys = malloc(COUNT * sizes.secret_key);
+    char *ciphertexts = malloc(COUNT * sizes.ciphertext);
+    char *sent = malloc(COUNT * sizes.key), *received = malloc(COUNT * sizes.key);
+
+    require(pql_keygen(kem, COUNT, keygen_coins, public_keys, secret_keys) == PQL_OK, "keygen");
+    VALGRIND_MAKE_MEM_DEFINED(public_keys, COUNT * sizes.public_key);
+    require(pql_encaps(kem, COUNT, public_keys, encaps_coins, sent, ciphertexts) == PQL_OK,
+            "encaps");
+    VALGRIND_MAKE_MEM_DEFINED(ciphertexts, COUNT * sizes.ciphertext);
+    require(pql_decaps(kem, COUNT, secret_keys, ciphertexts, received) == PQL_OK, "decaps");
+
+    if (leak && received[0] & 1)
+        puts("odd");
+    VALGRIND_MAKE_MEM_DEFINED(sent, COUNT * sizes.key);
+    VALGRIND_MAKE_MEM_DEFINED(received, COUNT * sizes.key);
+    require(!memcmp(sent, received, COUNT * sizes.key), "agreement");
+
+    void *buffers[] = {keygen_coins, encaps_coins, public_keys, secret_keys,
+                       ciphertexts,  sent,         received};
+    for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++)
+        free(buffers[i]);
+    pql_kem_free(kem);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argv;
+    leak = argc > 1;
+    const char seed[32] = {0};
+    for (int backend = PQL_PORTABLE; backend <= PQL_AVX512; backend++) {
+        if (!pql_backend_available(backend))
+            continue;
+        exchange(pql_newhope_new(backend, 1024, 12289, 7, 16, 4, PQL_NEWHOPE_USENIX, NULL));
+        exchange(pql_newhope_new(backend, 1024, 12289, 7, 8, 4, PQL_NEWHOPE_2015, NULL));
+        exchange(pql_newhope_new(backend, 512, 12289, 49, 24, 2, PQL_NEWHOPE_2016, seed));
+        exchange(pql_newhope_new(backend, 64, 40961, 223, 11, 4, PQL_NEWHOPE_USENIX, NULL));
+        exchange(pql_newhope_new(backend, 8, 18433, 651, 3, 2, PQL_NEWHOPE_USENIX, NULL));
+        printf("backend %d checked\n", backend);
+    }
+    return 0;
+}

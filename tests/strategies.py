@@ -1,0 +1,32 @@
+"""Random valid parameters. Bulk data comes from a seed, which keeps the examples cheap."""
+
+import random
+from functools import cache
+
+from hypothesis import strategies as st
+
+import pqlattice as pq
+from pqlattice.ring import is_prime
+
+generators = st.integers(0, 2**32).map(random.Random)
+
+
+@cache
+def ntt_primes(order, limit=2**16):
+    return [q for q in range(order + 1, limit, order) if is_prime(q)]
+
+
+def moduli(order, limit=2**16):
+    """Any NTT prime, and often one at either end of the lazy and of the full range."""
+    primes = ntt_primes(order, limit)
+    lazy = [q for q in primes if q < 2**14]
+    return st.sampled_from(primes) | st.sampled_from(primes[:1] + lazy[-1:] + primes[-1:])
+
+
+@st.composite
+def newhope_sets(draw, largest_log_n=9):
+    variant = draw(st.sampled_from(["usenix", "2016", "2015"]))
+    n = 2 ** draw(st.integers(7 if variant == "2015" else 3, largest_log_n))
+    q = draw(moduli(2 * n, 2**14 if variant == "2015" else 2**16))
+    k = min(draw(st.integers(1, 18) | st.integers(1, 130)), q // 2)
+    return pq.NewHope(n, q, k, draw(st.sampled_from([2, 4])), variant)
