@@ -11,7 +11,7 @@ That takes k³ steps instead of k⁴. For r = 2 it holds with u = s0, a = s1 and
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -112,7 +112,7 @@ class BlockProduct:
         reach = 16 * math.sqrt(variance) + self.k
         return Tilted(log_mgf, cumulants.imag / omega, variance, reach, add_to)
 
-    def _multiply(self, spectrum: Complexes, transform: Callable[[Reals], Complexes]) -> None:
+    def _multiply(self, spectrum: Complexes, transform: Callable[[Any], Complexes]) -> None:
         """Work from frequency 0 until nothing is left.
 
         A law near the multiples of some d has a second peak at 2π/d, and then every frequency

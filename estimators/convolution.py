@@ -49,11 +49,9 @@ def convolve_power(p: Distribution | str, copies: int, backend: str = "auto") ->
     """
     total = law = distribution(p).table()
     copies = as_integer(copies, "copies", 1, 2**32)
-    # A double holds about 38 deviations on each side, and the last square is of half the sum.
-    if (
-        min(76**2 * law.variance * copies / 2, (len(law.probabilities) * copies / 2) ** 2)
-        > MAX_PRODUCTS
-    ):
+    # The last convolution squares half of the sum, of which a double holds 38 deviations a side.
+    width = min(76 * law.stddev * (copies / 2) ** 0.5, len(law.probabilities) * copies / 2)
+    if width**2 > MAX_PRODUCTS:
         raise ParameterError(f"The sum of {copies} copies passes the limit of 2^34 products.")
     for bit in f"{copies:b}"[1:]:
         total = convolve(total, total, backend)

@@ -7,6 +7,7 @@ docs/estimators.md gives the formulas.
 import bisect
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -135,9 +136,8 @@ def _least_samples(problem: LWE, lattices: list[_Lattices], beta: int, needed: f
     for family in lattices:
         top = int(family.best_dimension(beta, log_delta))
         dimensions = range(max(family.low, beta), top + 1)
-        position = bisect.bisect_left(
-            dimensions, needed - 1e-12, key=lambda d, f=family: f.quality(d, log_delta)
-        )
+        quality = partial(family.quality, log_delta=log_delta)
+        position = bisect.bisect_left(dimensions, needed - 1e-12, key=quality)
         if position < len(dimensions):
             break
     return min(dimensions[position] - family.free, problem.m or dimensions[position])

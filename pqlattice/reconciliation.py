@@ -78,7 +78,8 @@ def rec(x: Sequence[int], r: Sequence[int], q: int) -> int:
 
     The paper has no "1 -". Every version of the authors' code has, and the keys follow the code.
 
-    >>> [rec(x, [0, 2, 3, 0], q=12289) for x in ([100, 6000, 9000, 12000], [900, 5000, 9900, 11000])]
+    >>> nearby = [100, 6000, 9000, 12000], [900, 5000, 9900, 11000]
+    >>> [rec(x, [0, 2, 3, 0], q=12289) for x in nearby]
     [1, 1]
     """
     q = as_integer(q, "q", 2, 2**128)

@@ -68,7 +68,7 @@ def trials_for(kem: KEM, batch: int) -> dict[str, Callable[[], Timing]]:
 def interleaved(
     trials: Mapping[_Label, Callable[[], Timing]], seconds: float
 ) -> dict[_Label, Timing]:
-    """Medians over rounds in which the trials take turns, so that a busy machine slows all alike."""
+    """Medians over rounds in which the trials take turns, so that load slows all alike."""
     rounds: list[list[Timing]] = []
     deadline = time.perf_counter() + seconds
     while len(rounds) < 3 or time.perf_counter() < deadline:

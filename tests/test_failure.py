@@ -111,7 +111,7 @@ def test_impossible_and_out_of_range_cases():
 
 
 @pytest.mark.parametrize(
-    "params", [pq.NewHope(128, 769, 10), pq.NewHope(128, 3329, 28, 2)], ids=str
+    "params", [pq.NewHope(128, 769, 10), pq.NewHope(128, 3329, 33, 2)], ids=str
 )
 def test_real_exchanges_fail_as_predicted(params):
     kem, count, rng = pq.kem(params), 100_000, random.Random(1)

@@ -31,7 +31,7 @@ class ReferenceEngine:
                 raise in_item(index, error) from None
             for result, value in zip(results, row if outputs > 1 else [row], strict=True):
                 result += value
-        return list(map(memoryview, results))
+        return [memoryview(result) for result in results]
 
     def keygen_batch(self, count: int, coins: memoryview) -> list[memoryview]:
         return self._loop(self.keygen, 2, count, coins)
