@@ -298,7 +298,7 @@ pql_kem *pql_newhope_new(int backend, uint32_t n, uint32_t q, uint32_t root, uin
             },
         .ring = ring,
         .n = n,
-        .key_bits = n / dimension,
+        .key_bits = dimension == 4 ? n / 4 : n / 2,
         .polynomial_size = polynomial_size,
         .k = k,
         .dimension = dimension,
