@@ -8,13 +8,10 @@
 #include "pqlattice.h"
 
 #define INLINE static inline __attribute__((always_inline))
-/* INDEPENDENT promises that no iteration of a loop reads what another writes. */
 #ifdef __clang__
 #define UNROLL _Pragma("unroll")
-#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else
 #define UNROLL _Pragma("GCC unroll 32")
-#define INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
 /* Marks a value that derives from secrets as public, for the constant-time check. */

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 import pqlattice as pq
 
@@ -9,6 +9,7 @@ settings.register_profile(
     database=None,
     deadline=None,
     max_examples=40,
+    phases=[Phase.explicit, Phase.generate],  # the data comes from seeds, which do not shrink
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")

@@ -31,7 +31,6 @@ INLINE int32_t divide(int32_t *x, int32_t q)
 INLINE void help_rec(uint16_t *restrict hints, const uint16_t *restrict v, uint16_t *restrict blur,
                      size_t bits, int32_t q, int dimension)
 {
-    INDEPENDENT
     for (size_t i = 0; i < bits; i++) {
         int32_t t[4], distance = 0;
         UNROLL
