@@ -15,6 +15,14 @@ enum { PQL_NEWHOPE_USENIX, PQL_NEWHOPE_2016, PQL_NEWHOPE_2015 };
 /* cached_seed is NULL, or the 32-byte seed of the one polynomial a that every key pair uses. */
 pql_kem *pql_newhope_new(int backend, uint32_t n, uint32_t q, uint32_t root, uint32_t k,
                          uint32_t dimension, int variant, const char *cached_seed);
+pql_kem *pql_ml_kem_new(int backend, uint32_t k, uint32_t eta1, uint32_t eta2, uint32_t du,
+                        uint32_t dv, uint32_t q, uint32_t root);
+
+/* The encryption acts as a KEM whose coins start with the message, and whose key is the message. */
+enum { PQL_SABER_KE, PQL_SABER_PKE, PQL_SABER_KEM };
+
+pql_kem *pql_saber_new(int backend, uint32_t rank, uint32_t log_q, uint32_t log_p, uint32_t log_t,
+                       uint32_t mu, int layer);
 void pql_kem_free(pql_kem *kem);
 
 typedef struct {
@@ -34,6 +42,17 @@ ptrdiff_t pql_encaps(const pql_kem *kem, size_t count, const char *public_keys, 
 ptrdiff_t pql_decaps(const pql_kem *kem, size_t count, const char *secret_keys,
                      const char *ciphertexts, char *keys);
 
+/* A key of Saber's KEM or of ML-KEM with its matrix expanded, for the context that prepared it.
+ * pql_prepare returns NULL for any other scheme, for a malformed key, or if memory runs out. */
+typedef struct pql_prepared pql_prepared;
+
+pql_prepared *pql_prepare(const pql_kem *kem, const char *key, bool is_secret);
+void pql_prepared_free(pql_prepared *prepared);
+ptrdiff_t pql_encaps_prepared(const pql_kem *kem, size_t count, pql_prepared **public_keys,
+                              const char *coins, char *keys, char *ciphertexts);
+ptrdiff_t pql_decaps_prepared(const pql_kem *kem, size_t count, pql_prepared **secret_keys,
+                              const char *ciphertexts, char *keys);
+
 /* Maps the pages of a large output at once, before an operation fills it. */
 void pql_prefault(char *memory, size_t size);
 
@@ -47,6 +66,7 @@ void pql_ring_ntt(const pql_ring *ring, uint16_t *f);
 void pql_ring_inverse_ntt(const pql_ring *ring, uint16_t *f);
 void pql_ring_reduce(const pql_ring *ring, uint16_t *f);
 void pql_ring_bit_reverse(const pql_ring *ring, uint16_t *out, const uint16_t *f);
+bool pql_ring_rescale(const pql_ring *ring, uint16_t *f, uint32_t bits, bool compress);
 bool pql_ring_dot(const pql_ring *ring, uint16_t *out, const uint16_t *a, const uint16_t *b,
                   size_t terms);
 
@@ -57,6 +77,7 @@ bool pql_binomial(int backend, uint16_t *out, const char *stream, size_t count, 
 bool pql_reconcile(int backend, uint16_t *hints, uint16_t *bits, const uint16_t *v,
                    const uint16_t *v_prime, uint16_t *blur, size_t n, uint16_t q,
                    uint32_t dimension);
+bool pql_toom_cook(int backend, uint16_t *out, const uint16_t *a, const uint16_t *b, size_t count);
 bool pql_chacha20(int backend, char *out, size_t size, const char *key, uint64_t nonce);
 bool pql_shake128(int backend, char *out, const size_t *out_sizes, const char *in,
                   const size_t *in_sizes, size_t count);

@@ -22,6 +22,14 @@ void pql_ring_bit_reverse(const pql_ring *ring, uint16_t *out, const uint16_t *f
     ring->kernels->bit_reverse(ring, out, f);
 }
 
+bool pql_ring_rescale(const pql_ring *ring, uint16_t *f, uint32_t bits, bool compress)
+{
+    if (!within(bits, 1, bit_length(ring->q)))
+        return false;
+    (compress ? ring->kernels->compress : ring->kernels->decompress)(ring, f, bits);
+    return true;
+}
+
 bool pql_ring_dot(const pql_ring *ring, uint16_t *out, const uint16_t *a, const uint16_t *b,
                   size_t terms)
 {
@@ -59,7 +67,8 @@ bool pql_binomial(int backend, uint16_t *out, const char *stream, size_t count, 
 {
     const kernel_table *kernels = pql_kernels(backend);
     size_t size = (count * k + 3) / 4;
-    uint8_t *padded = kernels && k >= 1 && k <= MAX_BINOMIAL_K ? calloc(size + STREAM_SLACK, 1) : 0;
+    uint8_t *padded =
+        kernels && k >= 1 && k <= MAX_BINOMIAL_K ? calloc(size + BINOMIAL_SLACK, 1) : 0;
     if (!padded)
         return false;
     memcpy(padded, stream, size);
@@ -79,6 +88,14 @@ bool pql_reconcile(int backend, uint16_t *hints, uint16_t *bits, const uint16_t 
     kernels->help_rec(hints, v, blur, n, q, dimension);
     kernels->rec(bits, v_prime, hints, n, q, dimension);
     return true;
+}
+
+bool pql_toom_cook(int backend, uint16_t *out, const uint16_t *a, const uint16_t *b, size_t count)
+{
+    const kernel_table *kernels = pql_kernels(backend);
+    for (size_t i = 0; kernels && i < 256 * count; i += 256)
+        kernels->toom_cook(out + i, a + i, b + i);
+    return kernels != NULL;
 }
 
 bool pql_chacha20(int backend, char *out, size_t size, const char *key, uint64_t nonce)

@@ -13,6 +13,11 @@ typedef struct {
     size_t stride;
 } column;
 
+INLINE column column_of(const void *data, size_t stride)
+{
+    return (column){(uint8_t *)data, stride};
+}
+
 INLINE uint8_t *item(column items, size_t i)
 {
     return items.data + i * items.stride;
@@ -21,6 +26,7 @@ INLINE uint8_t *item(column items, size_t i)
 typedef struct {
     size_t count;
     column coins, public_keys, secret_keys, ciphertexts, keys;
+    column prepared;    /* pointers, in place of the public or secret keys */
     column scratch;     /* item_scratch_size bytes for each item */
     uint8_t *workspace; /* workspace_size bytes for all of them */
     hash_queue *queue;  /* empty between operations */
@@ -37,5 +43,19 @@ struct pql_kem {
     kem_operation *keygen, *encaps, *decaps;
     void (*destroy)(pql_kem *kem);
 };
+
+/* Runs an operation on all of a batch, whose columns it moves. After a failure it wipes the keys.
+ */
+ptrdiff_t pql_run(const pql_kem *kem, kem_operation *operation, kem_group *group);
+
+/* The columns of an encapsulation or, without coins, a decapsulation, apart from its key pairs. */
+INLINE kem_group exchange_group(const pql_kem *kem, size_t count, const char *coins, char *keys,
+                                const char *ciphertexts)
+{
+    return (kem_group){.count = count,
+                       .coins = column_of(coins, kem->sizes.encaps_coins),
+                       .ciphertexts = column_of(ciphertexts, kem->sizes.ciphertext),
+                       .keys = column_of(keys, kem->sizes.key)};
+}
 
 #endif

@@ -12,8 +12,8 @@ enum {
     KECCAK_WORDS = 25,
     MAX_KECCAK_LANES = 8,
     CHACHA_BLOCK = 64,
-    /* binomial may read, and chacha20 may write, this far past the size it is given. */
-    STREAM_SLACK = 1024,
+    STREAM_SLACK = 1024, /* chacha20 may write this far past the size that it is given */
+    BINOMIAL_SLACK = 16, /* binomial may read this far past its samples */
     MAX_BINOMIAL_K = 32767,
 };
 
@@ -45,6 +45,10 @@ typedef void binomial_kernel(uint16_t *out, const uint8_t *stream, size_t count,
 typedef size_t keep_below_kernel(uint16_t *out, size_t room, const uint16_t *values, size_t count,
                                  uint16_t mask, uint16_t bound);
 typedef bool all_below_kernel(const uint16_t *values, size_t count, uint16_t bound);
+/* Saber's bits(f + offset, top, bits): the `bits` bits below bit `top`. count is a multiple of 32,
+ * and 1 <= bits <= top <= 16. */
+typedef void select_bits_kernel(uint16_t *f, size_t count, uint16_t offset, unsigned top,
+                                unsigned bits);
 
 typedef struct {
     pack_kernel *pack;
@@ -52,11 +56,17 @@ typedef struct {
     binomial_kernel *binomial;
     keep_below_kernel *keep_below;
     all_below_kernel *all_below;
+    select_bits_kernel *select_bits;
 } codec_kernels;
 
 /* Z_q[X]/(X^n + 1) for a prime q < 2^16. Coefficients enter and leave every kernel in [0, q).
  * The NTT is in place, from natural to bit-reversed order, and stops at factors of X^n + 1 of
  * the ring's degree, 1 or 2. */
+
+/* A constant w in Montgomery form: value = w * 2^16 mod q and twisted = value / q mod 2^16. */
+typedef struct {
+    uint16_t value, twisted;
+} ring_factor;
 
 /* Fills the tables that only this backend reads. Returns false if memory runs out. */
 typedef bool ring_prepare_kernel(pql_ring *ring);
@@ -67,16 +77,27 @@ typedef void ring_map_kernel(const pql_ring *ring, uint16_t *out, const uint16_t
  * or out itself. */
 typedef void ring_dot_kernel(const pql_ring *ring, uint16_t *out, const uint16_t *addend,
                              const uint16_t *a, size_t stride, const uint16_t *b, size_t terms);
+/* Compress and Decompress of FIPS 203. 2^(bits - 1) < q, and compressed values are below 2^bits. */
+typedef void ring_scale_kernel(const pql_ring *ring, uint16_t *f, unsigned bits);
+/* Takes signed numbers of `bits` bits. q is below 2^14 or above 2^15. */
+typedef void ring_lift_kernel(const pql_ring *ring, uint16_t *out, const uint16_t *f,
+                              unsigned bits);
+/* Replaces f with x mod 2^16, where x = f mod q, x = g mod p, p < q and |x| < p * floor(q / 2). */
+typedef void ring_combine_kernel(const pql_ring *ring, uint16_t *f, const uint16_t *g, uint16_t p,
+                                 ring_factor p_inverse);
 
 typedef struct {
     size_t least_n; /* smaller rings go to a narrower backend */
     ring_prepare_kernel *prepare;
     ring_update_kernel *ntt, *inverse_ntt;
-    ring_update_kernel *reduce;   /* takes any 16-bit values */
-    ring_map_kernel *add;         /* out += f */
-    ring_map_kernel *bit_reverse; /* out and f are distinct */
-    ring_map_kernel *multiplier;  /* degree * n values, in a form that only dot reads */
+    ring_update_kernel *reduce;      /* takes any 16-bit values */
+    ring_map_kernel *add, *subtract; /* out += f and out -= f */
+    ring_map_kernel *bit_reverse;    /* out and f are distinct */
+    ring_map_kernel *multiplier;     /* degree * n values, in a form that only dot reads */
     ring_dot_kernel *dot;
+    ring_scale_kernel *compress, *decompress;
+    ring_lift_kernel *lift;
+    ring_combine_kernel *combine;
 } ring_kernels;
 
 /* NewHope's reconciliation in 2 or 4 dimensions. Key bit i uses positions i + j * n / dimension
@@ -87,6 +108,9 @@ typedef void help_rec_kernel(uint16_t *restrict hints, const uint16_t *restrict 
                              uint16_t *restrict blur, size_t n, uint16_t q, unsigned dimension);
 typedef void rec_kernel(uint16_t *restrict bits, const uint16_t *restrict v,
                         const uint16_t *restrict hints, size_t n, uint16_t q, unsigned dimension);
+
+/* out = a * b modulo X^256 + 1 and 2^13. */
+typedef void toom_cook_kernel(uint16_t *out, const uint16_t *a, const uint16_t *b);
 
 /* out[t] = the sum of a[i] * b[t - i], added in order of rising i and never fused. b is preceded
  * and followed by CONVOLVE_PADDING zeros, and a is finite. */
@@ -100,6 +124,7 @@ typedef struct {
     ring_kernels ring;
     help_rec_kernel *help_rec;
     rec_kernel *rec;
+    toom_cook_kernel *toom_cook;
     convolve_kernel *convolve;
 } kernel_table;
 
@@ -129,8 +154,13 @@ keep_below_kernel KERNEL(keep_below);
 all_below_kernel KERNEL(all_below);
 ring_prepare_kernel KERNEL(prepare);
 ring_update_kernel KERNEL(ntt), KERNEL(inverse_ntt), KERNEL(reduce);
-ring_map_kernel KERNEL(add), KERNEL(bit_reverse), KERNEL(multiplier);
+ring_map_kernel KERNEL(add), KERNEL(subtract), KERNEL(bit_reverse), KERNEL(multiplier);
 ring_dot_kernel KERNEL(dot);
+select_bits_kernel KERNEL(select_bits);
+ring_scale_kernel KERNEL(compress), KERNEL(decompress);
+ring_lift_kernel KERNEL(lift);
+ring_combine_kernel KERNEL(combine);
+toom_cook_kernel KERNEL(toom_cook);
 help_rec_kernel KERNEL(help_rec);
 rec_kernel KERNEL(rec);
 convolve_kernel KERNEL(convolve);

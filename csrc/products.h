@@ -36,7 +36,7 @@ INLINE void multiplier(const pql_ring *ring, modulus m, uint16_t *restrict out,
         pair_multiplier(ring, m, out, f);
         return;
     }
-    factor radix = splat_factor(ring->radix);
+    factor radix = splat_factor(ring->powers_of_two[16]);
     for (size_t i = 0, n = ring->n; i < n; i += LANES16)
         store16(out + i, montgomery(load16(f + i), radix, m));
 }

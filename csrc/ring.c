@@ -18,6 +18,11 @@ static ring_factor to_factor(const pql_ring *ring, uint32_t w)
     return (ring_factor){(uint16_t)value, (uint16_t)(value * ring->q_inverse)};
 }
 
+ring_factor pql_inverse_factor(const pql_ring *ring, uint32_t w)
+{
+    return to_factor(ring, power_mod(w % ring->q, ring->q - 2u, ring->q));
+}
+
 /* Bounds on the magnitude of what modular.h returns for inputs of magnitude at most `bound`. */
 
 static uint32_t product_bound(const pql_ring *ring, uint32_t bound)
@@ -61,7 +66,8 @@ static void fill_tables(pql_ring *ring, uint32_t root)
 {
     uint32_t q = ring->q, points = (uint32_t)(ring->n / ring->degree);
     uint32_t scale = power_mod((q + 1) / 2, ring->layers, q);
-    ring->radix = to_factor(ring, 1u << 16);
+    for (unsigned i = 0; i <= 16; i++)
+        ring->powers_of_two[i] = to_factor(ring, 1u << i);
     ring->scale = to_factor(ring, scale);
     for (uint32_t i = 0; i < ring->n; i++)
         ring->reversal[i] = (uint16_t)reverse_bits(i, bit_length((uint32_t)ring->n) - 1);
@@ -72,9 +78,9 @@ static void fill_tables(pql_ring *ring, uint32_t root)
         ring->inverse_zetas[i] = to_factor(ring, i == 1 ? inverse * scale : inverse);
         if (ring->degree == 2) {
             ring_factor gamma = to_factor(ring, power_mod(root, 2 * exponent + 1, q) << 16);
-            ring->gammas[2 * i] = ring->radix.value;
+            ring->gammas[2 * i] = ring->powers_of_two[16].value;
             ring->gammas[2 * i + 1] = gamma.value;
-            ring->gammas[ring->n + 2 * i] = ring->radix.twisted;
+            ring->gammas[ring->n + 2 * i] = ring->powers_of_two[16].twisted;
             ring->gammas[ring->n + 2 * i + 1] = gamma.twisted;
         }
     }

@@ -6,11 +6,6 @@
 
 enum { MAX_RING_SIZE = 4096, LAZY_MODULUS_LIMIT = 1 << 14 };
 
-/* A constant w in Montgomery form: value = w * 2^16 mod q and twisted = value / q mod 2^16. */
-typedef struct {
-    uint16_t value, twisted;
-} ring_factor;
-
 struct pql_ring {
     const ring_kernels *kernels;
     size_t n, degree;
@@ -28,7 +23,7 @@ struct pql_ring {
     uint32_t forward_reductions, inverse_reductions;
     size_t terms_per_reduction; /* how many degree-2 products a 32-bit sum can take */
 
-    ring_factor radix; /* 2^16 */
+    ring_factor powers_of_two[17];
     ring_factor scale; /* 2^-layers */
 
     /* Butterflies at `distance` on position i use entry (n + i) / (2 * distance). Entry 1 of the
@@ -40,5 +35,8 @@ struct pql_ring {
     uint16_t *reversal; /* each position with its log2(n) bits reversed */
     void *backend_tables;
 };
+
+/* 1 / w, for a prime q that does not divide w. */
+ring_factor pql_inverse_factor(const pql_ring *ring, uint32_t w);
 
 #endif

@@ -49,6 +49,24 @@ INLINE hash_job sha3_256(uint8_t *out, const uint8_t *seed, const uint8_t *messa
     return (hash_job){seed, message, size, out, 32, NULL, SHA3_256_RATE, SHA3_SUFFIX};
 }
 
+INLINE hash_job sha3_512(uint8_t *out, const uint8_t *seed, const uint8_t *message, size_t size)
+{
+    return (hash_job){seed, message, size, out, 64, NULL, SHA3_512_RATE, SHA3_SUFFIX};
+}
+
+INLINE hash_job shake256(void *out, size_t out_size, const uint8_t *seed, const uint8_t *message,
+                         size_t size)
+{
+    return (hash_job){seed, message, size, out, out_size, NULL, SHAKE256_RATE, SHAKE_SUFFIX};
+}
+
+/* Appends one or two bytes, low byte first, to a job whose input is only a seed. */
+INLINE hash_job labelled(hash_job job, uint32_t label, unsigned size)
+{
+    job.suffix = job.suffix << 8 * size | label;
+    return job;
+}
+
 INLINE hash_job shake128(void *out, size_t out_size, const uint8_t *message, size_t size)
 {
     return (hash_job){NULL, message, size, out, out_size, NULL, SHAKE128_RATE, SHAKE_SUFFIX};

@@ -29,6 +29,11 @@ INLINE size_t smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
+INLINE bool within(uint32_t x, uint32_t least, uint32_t most)
+{
+    return least <= x && x <= most;
+}
+
 /* multiple is a power of two. */
 INLINE size_t round_up(size_t size, size_t multiple)
 {

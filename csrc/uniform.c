@@ -4,8 +4,9 @@ static bool read_block(void *context, const uint8_t *block)
 {
     uniform_sampler *sampler = context;
     const rejection_rule *rule = sampler->rule;
-    uint16_t fields[SHAKE128_RATE * 8 / 12];
-    size_t count = rule->bits == 12 ? SHAKE128_RATE * 8 / 12 : SHAKE128_RATE / 2;
+    enum { BITS = 8 * SHAKE128_RATE };
+    uint16_t fields[BITS / 12];
+    size_t count = rule->bits == 12 ? BITS / 12 : rule->bits == 14 ? BITS / 14 : BITS / 16;
     rule->codec->unpack(fields, block, count, rule->bits);
     size_t kept = rule->codec->keep_below(sampler->next, sampler->missing, fields, count,
                                           rule->mask, rule->bound);

@@ -4,7 +4,7 @@
 
 #include "sponge.h"
 
-/* The stream is cut into fields of 12 or 16 bits, and (field & mask) is kept if below bound. */
+/* The stream is cut into fields of 12, 14 or 16 bits, and (field & mask) is kept if below bound. */
 typedef struct {
     const codec_kernels *codec;
     unsigned bits;

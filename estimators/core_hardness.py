@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..errors import ParameterError, shown
-from ..inputs import as_integer
+from ..inputs import as_choice, as_integer
 from ..problems import LWE
 from .numerics import LN2, Reals, finite_or_none
 
@@ -103,6 +103,30 @@ class _Lattices(NamedTuple):
         return np.minimum(np.maximum(np.maximum(peak, beta), float(self.low)), self.high)
 
 
+class _ClippedLattices(_Lattices):
+    """The same with Gram-Schmidt norms kept between those of the unit vectors and the q-vectors.
+
+    Then more samples never hurt. Heights are logarithms above the scaled unit vectors. The line
+    of slope 2 ln δ that has the right volume meets the ceiling, the floor, both or neither.
+    """
+
+    def quality(self, d: Any, log_delta: Any) -> Any:
+        n, m, slope = self.free, d - self.free, 2 * log_delta
+        ceiling = self.b / n
+        run = ceiling / slope  # from ceiling to floor
+        below_ceiling, above_floor = np.sqrt(2 * n * run), np.sqrt(2 * m * run)
+        height_at_end = np.select(
+            [2 * np.minimum(n, m) >= run, below_ceiling <= d, above_floor <= d],
+            [ceiling / 2 - slope * n, ceiling - slope * below_ceiling, slope * (above_floor - d)],
+            ceiling * m / d - slope * d / 2,
+        )
+        return height_at_end + self.a - ceiling
+
+    def best_dimension(self, beta: Any, log_delta: Any) -> Any:
+        enough = self.free + np.ceil(self.b / self.free / (4 * log_delta))
+        return np.minimum(np.maximum(enough, beta), self.high)
+
+
 def _lattices(problem: LWE) -> list[_Lattices]:
     """The secret's coordinates are scaled to the error's width, and the narrower go in first.
 
@@ -143,8 +167,18 @@ def _least_samples(problem: LWE, lattices: list[_Lattices], beta: int, needed: f
     return min(dimensions[position] - family.free, problem.m or dimensions[position])
 
 
-def core_svp(problem: LWE) -> CoreSVP:
+def _clipped(problem: LWE, lattices: list[_Lattices]) -> list[_Lattices]:
+    if not lattices[0].free or lattices[0].b <= 0:
+        raise ParameterError(
+            f"The clipped profile needs a secret no wider than the error, unlike {problem}."
+        )
+    return [_ClippedLattices(*lattices[0])]
+
+
+def core_svp(problem: LWE, profile: str = "line") -> CoreSVP:
     """The cheapest primal and dual attacks, over every block size and number of samples.
+
+    The basis profile is a straight "line", or "clipped" to [1, q] as the Kyber authors have it.
 
     >>> primal = core_svp(LWE(1024, 12289, "binomial:16", "binomial:16", m=2048)).primal
     >>> primal.beta, primal.m, round(primal.quantum, 1)
@@ -152,7 +186,9 @@ def core_svp(problem: LWE) -> CoreSVP:
     """
     if not isinstance(problem, LWE):
         raise ParameterError(f"core_svp needs an LWE, such as params.lwe(), not {shown(problem)}.")
+    profile = as_choice(profile, "profile", ("line", "clipped"))
     lattices = _lattices(problem)
+    primal_lattices = _clipped(problem, lattices) if profile == "clipped" else lattices
     largest = int(min(lattices[-1].high, MAX_BETA))
     if largest < LEAST_BETA:  # one sieve solves the whole lattice
         whole = CoreSVPAttack(largest, problem.m, *(c * largest for c in SIEVE_EXPONENTS))
@@ -167,6 +203,9 @@ def core_svp(problem: LWE) -> CoreSVP:
         # Primal: σ√β < δ^(2β-d-1) volume^(1/d).
         needed = np.log(beta) / 2 - (2 * beta - 1) * log_delta
         succeeds = quality > needed
+        if profile == "clipped":
+            succeeds = _best_quality(primal_lattices, beta, log_delta) > needed
+            succeeds &= np.log(beta) / 2 < lattices[0].a  # σ√β < q
         # Dual: τ = exp(-quality) gives the advantage ε = exp(-2π²τ²), which needs 1/ε² vectors.
         log2_vectors = 4 * math.pi**2 / LN2 * np.exp(np.minimum(-2 * quality, 600))
         log2_sieves = np.maximum(log2_vectors - _LIST_EXPONENT * beta, 0)
@@ -177,7 +216,7 @@ def core_svp(problem: LWE) -> CoreSVP:
     primal = dual = _NO_ATTACK
     if succeeds.any():
         i = int(succeeds.argmax())
-        m = _least_samples(problem, lattices, LEAST_BETA + i, float(needed[i]))
+        m = _least_samples(problem, primal_lattices, LEAST_BETA + i, float(needed[i]))
         primal = CoreSVPAttack(LEAST_BETA + i, m, *(c * (LEAST_BETA + i) for c in SIEVE_EXPONENTS))
     costs = [c * beta + log2_sieves for c in SIEVE_EXPONENTS]
     i = int(costs[1].argmin())

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ..errors import ParameterError, shown
-from ..problems import FailureModel
+from ..problems import DecodingFailure, FailureModel
+from . import decoding_failure
 from . import reconciliation_failure as reconciliation
 from .numerics import LN2, finite_or_none
 from .subgaussian import SubgaussianProof
@@ -46,10 +47,17 @@ def _bound(log_exchange: float, method: str, model: str) -> Failure:
     return Failure(min(log_exchange / LN2, 0.0), "bound", method, model)
 
 
-def _checked(model: FailureModel) -> FailureModel:
+def _check(model: FailureModel) -> None:
     if not isinstance(model, FailureModel):
         raise ParameterError(f"Give a model, such as params.failure_model(), not {shown(model)}.")
-    return model
+
+
+def _decoding(model: DecodingFailure) -> Failure:
+    log_bit, exact = decoding_failure.log_bit_failure(model)
+    assumptions = "rounded values are uniform, and bits are independent"
+    if exact:
+        return _exact(log_bit, model.bits, f"exact error law and decoding rule; {assumptions}")
+    return _bound(log_bit + math.log(model.bits), "Chernoff bound", assumptions)
 
 
 def _chernoff_cramer(proof: SubgaussianProof) -> Failure:
@@ -65,9 +73,12 @@ def failure_probability(model: FailureModel) -> Failure:
     >>> round(failure.log2, 2), failure.kind
     (-112.24, 'exact')
     """
+    if isinstance(model, DecodingFailure):
+        return _decoding(model)
+    _check(model)
     try:
         return _exact(
-            reconciliation.log_bit_failure(_checked(model)),
+            reconciliation.log_bit_failure(model),
             model.n // model.dimension,
             "exact error law; the hint's residual is uniform, and key bits are independent",
         )
@@ -77,7 +88,10 @@ def failure_probability(model: FailureModel) -> Failure:
 
 def failure_bounds(model: FailureModel) -> list[Failure]:
     """The upper bounds that can be proven for this model. A published proof comes first."""
-    proof, bounds = SubgaussianProof(_checked(model)), []
+    if isinstance(model, DecodingFailure):
+        return []
+    _check(model)
+    proof, bounds = SubgaussianProof(model), []
     if model.proof:
         description = "the paper's subgaussian proof, with the paper's constants"
         bounds.append(_bound(proof.with_constants(model.proof), "paper's bound", description))

@@ -18,6 +18,9 @@ MAX_CYCLE = 2**23
 class OutOfRangeError(Exception):
     """The exact value cannot be had to full accuracy within the limits."""
 
+    def __init__(self, log_bound: float = 0.0) -> None:
+        self.log_bound = log_bound
+
 
 class Tilted(NamedTuple):
     """A law weighted by e^(θx) and scaled to mass 1."""
@@ -86,7 +89,7 @@ def _saddle_point(
     terms: Sequence[tuple[Term, int]], ramp: Ramp, high: int
 ) -> tuple[float, list[tuple[Tilted, int]]]:
     """A θ >= 0 that puts the sum's mean near the peak of e^(-θx) P(failure | x)."""
-    span = min(ramp.end, high) - ramp.start
+    span = max(0, min(ramp.end, high) - ramp.start)
     anchors = ramp.start + np.round(np.geomspace(1, span + 1, 400)) - 1
     log_ramp = ramp.log_at(anchors)
     theta, below, above = 0.0, 0.0, math.inf
@@ -112,12 +115,15 @@ def _saddle_point(
     return theta, tilted
 
 
-def log_failure(terms: Sequence[tuple[Term, int]], ramp: Ramp) -> float:
-    """ln E ramp(S), where S sums so many copies of each term."""
+def log_failure(terms: Sequence[tuple[Term, int]], ramp: Ramp, multiples_of: int = 1) -> float:
+    """ln E ramp(S), where S sums so many copies of each term. Only multiples count."""
+    ramp = ramp._replace(start=-(-ramp.start // multiples_of) * multiples_of)
     low, high = (sum(term.support[end] * copies for term, copies in terms) for end in (0, 1))
     if ramp.start > high:
         return -math.inf
     theta, tilted = _saddle_point(terms, ramp, high)
+    log_mgf = sum(one.log_mgf * copies for one, copies in tilted)
+    beyond = OutOfRangeError(log_mgf - theta * ramp.start)  # Chernoff's bound
 
     deviation = math.sqrt(sum(one.variance * copies for one, copies in tilted))
     radius = math.ceil(8 * deviation + 2 * max(one.reach for one, _ in tilted)) + 8
@@ -125,16 +131,16 @@ def log_failure(terms: Sequence[tuple[Term, int]], ramp: Ramp) -> float:
     first, last = max(low, centre - radius), min(high, centre + radius)
     cycle = 1 << (last - first + 1).bit_length()
     if cycle > MAX_CYCLE:
-        raise OutOfRangeError
+        raise beyond
     spectrum = np.ones(cycle // 2 + 1, complex)
     for one, copies in tilted:
         one.add_to(spectrum, copies)
 
     x = np.arange(max(first, ramp.start), last + 1)
+    x = x[x % multiples_of == 0]
     log_weights = ramp.log_at(x.astype(float)) - theta * (x - centre)
     top = float(log_weights.max(initial=-math.inf))
     share = float(np.fft.irfft(spectrum, cycle)[x % cycle] @ np.exp(log_weights - top))
     if not share > 1e-8:  # the FFT's rounding would show
-        raise OutOfRangeError
-    log_mgf = sum(one.log_mgf * copies for one, copies in tilted)
+        raise beyond
     return float(log_mgf - theta * centre + top + math.log(share))

@@ -19,12 +19,14 @@ from .distributions import (
     distribution,
 )
 from .errors import BackendError, Error, FormatError, ParameterError, SecretReuseError
-from .kem import KEM, Batch, SingleUseSecret, kem
+from .kem import KEM, Batch, PreparedKey, SaberKE, SaberPKE, SingleUseSecret, kem
 from .problems import LWE
 from .registry import names, parameters
 from .ring import Ring
 from .schemes.base import Parameters
+from .schemes.ml_kem import MLKEM
 from .schemes.newhope import NewHope
+from .schemes.saber import Saber
 from .version import __version__
 
 if TYPE_CHECKING:
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
 __all__ = [
     "KEM",
     "LWE",
+    "MLKEM",
     "BackendError",
     "Batch",
     "Binomial",
@@ -44,9 +47,13 @@ __all__ = [
     "NewHope",
     "ParameterError",
     "Parameters",
+    "PreparedKey",
     "Report",
     "Ring",
     "RoundedGaussian",
+    "Saber",
+    "SaberKE",
+    "SaberPKE",
     "SecretReuseError",
     "SingleUseSecret",
     "Sparse",

@@ -105,6 +105,14 @@ class Binomial(Distribution):
         mp = precise()
         return mp.ldexp(mp.binomial(2 * self.k, self.k + x), -2 * self.k)
 
+    def table(self) -> "Table":
+        if self.k > 512:
+            return super().table()
+        # Exact integers are quicker while they are short, and spare a report the import of mpmath.
+        return Table(
+            -self.k, tuple(math.comb(2 * self.k, self.k + x) / 4**self.k for x in self.values())
+        )
+
 
 @dataclass(frozen=True)
 class Uniform(Distribution):
@@ -132,6 +140,10 @@ class Uniform(Distribution):
 
     def probability(self, x: int) -> Precise:
         return precise().mpf(self.low <= x <= self.high) / (self.high - self.low + 1)
+
+    def table(self) -> "Table":
+        count = len(self.values())
+        return Table(self.low, (1 / count,) * count)
 
 
 @dataclass(frozen=True)

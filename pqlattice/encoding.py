@@ -1,6 +1,6 @@
 """Between bytes and lists of integers. Bit strings run from the low bit of the first byte."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from .errors import FormatError
 
@@ -28,6 +28,16 @@ def unpack(data: bytes, bits: int) -> list[int]:
     numbers = (int.from_bytes(data[i : i + bits], "little") for i in range(0, len(data), bits))
     values = [number >> shift & mask for number in numbers for shift in range(0, 8 * bits, bits)]
     return values[: 8 * len(data) // bits]
+
+
+def pack_all(polynomials: Iterable[Sequence[int]], bits: int) -> bytes:
+    return b"".join(pack(f, bits) for f in polynomials)
+
+
+def unpack_all(data: bytes, bits: int, n: int) -> list[list[int]]:
+    """Read polynomials of n coefficients each."""
+    values = unpack(data, bits)
+    return [values[start : start + n] for start in range(0, len(values), n)]
 
 
 def packed_size(count: int, bits: int) -> int:

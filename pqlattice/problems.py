@@ -2,7 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from .distributions import Distribution, Sparse, distribution
 from .errors import ParameterError, shown
@@ -148,4 +148,27 @@ def require_power_of_two(x: int, name: str) -> None:
         )
 
 
-FailureModel = ReconciliationFailure
+class Products(NamedTuple):
+    """The sum of `copies` independent products of `left` with the sum of the laws in `right`."""
+
+    left: Distribution
+    right: tuple[Distribution, ...]
+    copies: int
+
+
+@dataclass(frozen=True)
+class DecodingFailure(Description):
+    """Each of `bits` bits has the error (sum of the products) / divisor + (sum of the addends).
+
+    The division is known to be exact. A bit decodes if its error lies in its accepted range, ends
+    included; if the range depends on the bit's value, there is one for each.
+    """
+
+    products: tuple[Products, ...]
+    addends: tuple[Distribution, ...]
+    accepted: tuple[tuple[int, int], ...]
+    bits: int
+    divisor: int = 1
+
+
+FailureModel = ReconciliationFailure | DecodingFailure

@@ -3,13 +3,21 @@
 from .errors import ParameterError, shown
 from .inputs import as_choice
 from .schemes.base import Parameters
+from .schemes.ml_kem import MLKEM
 from .schemes.newhope import NewHope
+from .schemes.saber import Saber
 
 _SETS: dict[str, Parameters] = {
     "newhope": NewHope(),
     "newhope-2016": NewHope(variant="2016"),
     "newhope-2015": NewHope(k=8, variant="2015"),
     "jarjar": NewHope(n=512, k=24, dimension=2),
+    "lightsaber": Saber(rank=2, log_t=3, mu=10),
+    "saber": Saber(),
+    "firesaber": Saber(rank=4, log_t=6, mu=6),
+    "ml-kem-512": MLKEM(k=2, eta1=3),
+    "ml-kem-768": MLKEM(),
+    "ml-kem-1024": MLKEM(k=4, du=11, dv=5),
 }
 _NAMES = {params: name for name, params in _SETS.items()}
 

@@ -12,6 +12,14 @@ def sha3_256(data: bytes) -> bytes:
     return hashlib.sha3_256(data).digest()
 
 
+def sha3_512(data: bytes) -> bytes:
+    return hashlib.sha3_512(data).digest()
+
+
+def shake256(data: bytes, size: int) -> bytes:
+    return hashlib.shake_256(data).digest(size)
+
+
 def shake128(data: bytes, size: int) -> bytes:
     return hashlib.shake_128(data).digest(size)
 

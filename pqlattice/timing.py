@@ -30,18 +30,24 @@ def _per_item(count: int, *marks: float) -> Timing:
     return Timing(*((marks[i + 1] - marks[i]) * 1e6 / count for i in range(3)))
 
 
-def time_single_calls(kem: KEM, rounds: int) -> Timing:
-    """Few results are alive at once, as in a server, so that their memory is reused."""
+def time_single_calls(kem: KEM, rounds: int, prepared: bool = False) -> Timing:
+    """Few results are alive at once, as in a server, so that their memory is reused.
+
+    Preparing a key is not timed, since it happens once however often the key is used.
+    """
     count, timings = min(rounds, 8), []
     for _ in range(rounds):
         start = time.perf_counter()
         pairs = [kem.keygen() for _ in range(count)]
+        keygen = time.perf_counter() - start
+        if prepared:
+            pairs = [(kem.prepare_public_key(p), kem.prepare_secret_key(s)) for p, s in pairs]
         made = time.perf_counter()
         sent = [kem.encaps(public_key) for public_key, _ in pairs]
         encapsulated = time.perf_counter()
         for (_, secret_key), (_, ciphertext) in zip(pairs, sent, strict=True):
             kem.decaps(secret_key, ciphertext)
-        timings.append(_per_item(count, start, made, encapsulated, time.perf_counter()))
+        timings.append(_per_item(count, made - keygen, made, encapsulated, time.perf_counter()))
     return Timing(*map(statistics.fmean, zip(*timings, strict=True)))
 
 
@@ -59,10 +65,10 @@ def trials_for(kem: KEM, batch: int) -> dict[str, Callable[[], Timing]]:
     """Each way of calling this KEM. The reference's batches are only loops, so it has one."""
     if kem.backend == "reference":
         return {"single": partial(time_single_calls, kem, 1)}
-    return {
-        "single": partial(time_single_calls, kem, 16),
-        "batch": partial(time_batch_calls, kem, batch),
-    }
+    trials: dict[str, Callable[[], Timing]] = {"single": partial(time_single_calls, kem, 16)}
+    if not kem.single_use:
+        trials["prepared"] = partial(time_single_calls, kem, 16, prepared=True)
+    return trials | {"batch": partial(time_batch_calls, kem, batch)}
 
 
 def interleaved(

@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"version", "errors", "inputs", "distributions", "problems"},
-    {"ring", "encoding", "symmetric", "reconciliation"},
+    {"ring", "encoding", "symmetric", "reconciliation", "toom_cook"},
     {"_native"},
     {"estimators"},
     {"schemes"},

@@ -6,7 +6,7 @@ INLINE void pair_multiplier(const pql_ring *ring, modulus m, uint16_t *out, cons
 {
     size_t n = ring->n;
     const uint16_t *gammas = ring->gammas;
-    factor radix = splat_factor(ring->radix);
+    factor radix = splat_factor(ring->powers_of_two[16]);
     for (size_t i = 0; i < n; i += LANES16) {
         lanes16 b = load16(f + i);
         store16(out + i, montgomery(b, (factor){load16(gammas + i), load16(gammas + n + i)}, m));

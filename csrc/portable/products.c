@@ -6,7 +6,7 @@ INLINE void pair_multiplier(const pql_ring *ring, modulus m, uint16_t *out, cons
 {
     size_t n = ring->n;
     const uint16_t *restrict gammas = ring->gammas;
-    factor radix = splat_factor(ring->radix);
+    factor radix = splat_factor(ring->powers_of_two[16]);
     for (size_t i = 0; i < n; i += 2) {
         out[i] = out[n + i + 1] = montgomery(f[i], radix, m);
         out[i + 1] = montgomery(f[i + 1], (factor){gammas[i + 1], gammas[n + i + 1]}, m);

@@ -10,6 +10,7 @@ const kernel_table KERNEL(table) = {
             .binomial = KERNEL(binomial),
             .keep_below = KERNEL(keep_below),
             .all_below = KERNEL(all_below),
+            .select_bits = KERNEL(select_bits),
         },
     .ring =
         {
@@ -22,8 +23,14 @@ const kernel_table KERNEL(table) = {
             .bit_reverse = KERNEL(bit_reverse),
             .multiplier = KERNEL(multiplier),
             .dot = KERNEL(dot),
+            .subtract = KERNEL(subtract),
+            .compress = KERNEL(compress),
+            .decompress = KERNEL(decompress),
+            .lift = KERNEL(lift),
+            .combine = KERNEL(combine),
         },
     .help_rec = KERNEL(help_rec),
     .rec = KERNEL(rec),
+    .toom_cook = KERNEL(toom_cook),
     .convolve = KERNEL(convolve),
 };

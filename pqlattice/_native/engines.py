@@ -1,19 +1,27 @@
 """The schemes in C."""
 
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from _pqlattice_native import ffi, lib
 
 from . import NATIVE_BACKENDS, MalformedItemError
 
 _OK = lib.PQL_OK
-_new, _unpack, _pointer = ffi.new, ffi.unpack, ffi.from_buffer
+_POINTERS = ffi.typeof("pql_prepared *[]")
+_new, _unpack = ffi.new, ffi.unpack
 _uncleared = ffi.new_allocator(should_clear_after_alloc=False)
 _keygen, _encaps, _decaps = lib.pql_keygen, lib.pql_encaps, lib.pql_decaps
+_encaps_prepared, _decaps_prepared = lib.pql_encaps_prepared, lib.pql_decaps_prepared
 
 
 def _fail(status: int) -> NoReturn:
     raise MemoryError if status == lib.PQL_NO_MEMORY else MalformedItemError(status)
+
+
+def _input(data: memoryview, size: int) -> Any:
+    if data.nbytes != size:
+        _fail(0)
+    return ffi.from_buffer(data)
 
 
 def _output(size: int) -> tuple[Any, memoryview]:
@@ -51,51 +59,116 @@ class NativeEngine:
         )
 
     def encaps(self, public_key: bytes, coins: bytes) -> tuple[bytes, bytes]:
-        if len(public_key) != self._public_key_size or len(coins) != self._encaps_coins_size:
+        if len(public_key) != self._public_key_size:
+            _fail(0)
+        return self._encaps_one(_encaps, public_key, coins)
+
+    def encaps_prepared(self, state: "_Prepared", coins: bytes) -> tuple[bytes, bytes]:
+        return self._encaps_one(_encaps_prepared, state.alone, coins)
+
+    def _encaps_one(self, function: Any, public_key: Any, coins: bytes) -> tuple[bytes, bytes]:
+        if len(coins) != self._encaps_coins_size:
             _fail(0)
         key, ciphertext = _new(self._key), _new(self._ciphertext)
-        status = _encaps(self._context, 1, public_key, coins, key, ciphertext)
+        status = function(self._context, 1, public_key, coins, key, ciphertext)
         if status != _OK:
             _fail(status)
         return _unpack(key, self._key_size), _unpack(ciphertext, self._ciphertext_size)
 
     def decaps(self, secret_key: bytes, ciphertext: bytes) -> bytes:
-        if len(secret_key) != self._secret_key_size or len(ciphertext) != self._ciphertext_size:
+        if len(secret_key) != self._secret_key_size:
+            _fail(0)
+        return self._decaps_one(_decaps, secret_key, ciphertext)
+
+    def decaps_prepared(self, state: "_Prepared", ciphertext: bytes) -> bytes:
+        return self._decaps_one(_decaps_prepared, state.alone, ciphertext)
+
+    def _decaps_one(self, function: Any, secret_key: Any, ciphertext: bytes) -> bytes:
+        if len(ciphertext) != self._ciphertext_size:
             _fail(0)
         key = _new(self._key)
-        status = _decaps(self._context, 1, secret_key, ciphertext, key)
+        status = function(self._context, 1, secret_key, ciphertext, key)
         if status != _OK:
             _fail(status)
         result: bytes = _unpack(key, self._key_size)
         return result
 
-    def _run(
-        self, function: Any, count: int, inputs: list[tuple[memoryview, int]], *output_sizes: int
-    ) -> list[memoryview]:
-        if any(data.nbytes != count * size for data, size in inputs):
+    def prepare(self, key: bytes, is_secret: bool) -> "_Prepared":
+        if len(key) != (self._secret_key_size if is_secret else self._public_key_size):
             _fail(0)
-        outputs = [_output(count * size) for size in output_sizes]
-        pointers = [_pointer(data) for data, _ in inputs] + [memory for memory, _ in outputs]
-        status = function(self._context, count, *pointers)
+        pointer = lib.pql_prepare(self._context, key, is_secret)
+        if pointer == ffi.NULL:
+            _fail(0)
+        return _Prepared(ffi.gc(pointer, lib.pql_prepared_free), _new(_POINTERS, [pointer]), self)
+
+    def _run(self, function: Any, count: int, inputs: list[Any], *sizes: int) -> list[memoryview]:
+        outputs = [_output(count * size) for size in sizes]
+        status = function(self._context, count, *inputs, *(memory for memory, _ in outputs))
         if status != _OK:
             _fail(status)
         return [view for _, view in outputs]
 
     def keygen_batch(self, count: int, coins: memoryview) -> list[memoryview]:
-        inputs = [(coins, self._keygen_coins_size)]
+        inputs = [_input(coins, count * self._keygen_coins_size)]
         return self._run(_keygen, count, inputs, self._public_key_size, self._secret_key_size)
 
     def encaps_batch(
         self, count: int, public_keys: memoryview, coins: memoryview
     ) -> list[memoryview]:
-        inputs = [(public_keys, self._public_key_size), (coins, self._encaps_coins_size)]
-        return self._run(_encaps, count, inputs, self._key_size, self._ciphertext_size)
+        keys = _input(public_keys, count * self._public_key_size)
+        return self._encaps_many(_encaps, count, keys, coins)
+
+    def encaps_prepared_batch(
+        self, states: list["_Prepared"], coins: memoryview
+    ) -> list[memoryview]:
+        return self._encaps_many(_encaps_prepared, len(states), _pointers(states), coins)
+
+    def _encaps_many(
+        self, function: Any, count: int, keys: Any, coins: memoryview
+    ) -> list[memoryview]:
+        inputs = [keys, _input(coins, count * self._encaps_coins_size)]
+        return self._run(function, count, inputs, self._key_size, self._ciphertext_size)
 
     def decaps_batch(
         self, count: int, secret_keys: memoryview, ciphertexts: memoryview
     ) -> list[memoryview]:
-        inputs = [(secret_keys, self._secret_key_size), (ciphertexts, self._ciphertext_size)]
-        return self._run(_decaps, count, inputs, self._key_size)
+        keys = _input(secret_keys, count * self._secret_key_size)
+        return self._decaps_many(_decaps, count, keys, ciphertexts)
+
+    def decaps_prepared_batch(
+        self, states: list["_Prepared"], ciphertexts: memoryview
+    ) -> list[memoryview]:
+        return self._decaps_many(_decaps_prepared, len(states), _pointers(states), ciphertexts)
+
+    def _decaps_many(
+        self, function: Any, count: int, keys: Any, ciphertexts: memoryview
+    ) -> list[memoryview]:
+        inputs = [keys, _input(ciphertexts, count * self._ciphertext_size)]
+        return self._run(function, count, inputs, self._key_size)
+
+
+class _Prepared(NamedTuple):
+    pointer: Any
+    alone: Any  # an array that holds only the pointer
+    engine: NativeEngine  # keeps alive the context that C compares with the key's owner
+
+
+def _pointers(states: list[_Prepared]) -> Any:
+    return _new(_POINTERS, [state.pointer for state in states])
+
+
+def ml_kem(
+    backend: str, k: int, eta1: int, eta2: int, du: int, dv: int, q: int, root: int
+) -> NativeEngine:
+    index = NATIVE_BACKENDS.index(backend)
+    return NativeEngine(lib.pql_ml_kem_new(index, k, eta1, eta2, du, dv, q, root))
+
+
+def saber(
+    backend: str, rank: int, log_q: int, log_p: int, log_t: int, mu: int, layer: str
+) -> NativeEngine:
+    index, code = NATIVE_BACKENDS.index(backend), getattr(lib, f"PQL_SABER_{layer.upper()}")
+    return NativeEngine(lib.pql_saber_new(index, rank, log_q, log_p, log_t, mu, code))
 
 
 def newhope(

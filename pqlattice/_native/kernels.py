@@ -70,6 +70,13 @@ class Kernels:
         self._run(lib.pql_reconcile, hints, bits, *points, blur, n, q, dimension)
         return hints, blur, bits
 
+    def toom_cook(self, a: ArrayLike, b: ArrayLike) -> Words:
+        """The products of any number of pairs of polynomials, modulo X^256 + 1 and 2^13."""
+        a = _words(a)
+        out = np.empty(a.size // 256 * 256, np.uint16)
+        self._run(lib.pql_toom_cook, out, a, _words(b, out.size), a.size // 256)
+        return out
+
     def chacha20(self, key: bytes, nonce: bytes, size: int) -> bytes:
         _require(len(key) == 32 and len(nonce) == 8)
         out = np.empty(size, np.uint8)
@@ -112,6 +119,11 @@ class RingKernels:
 
     def reduce(self, f: ArrayLike) -> Words:
         return self._update(lib.pql_ring_reduce, f)
+
+    def rescale(self, f: ArrayLike, bits: int, compress: bool) -> Words:
+        f = _words(f, self._n)
+        _require(_call(lib.pql_ring_rescale, self._ring, f, bits, compress))
+        return f
 
     def bit_reverse(self, f: ArrayLike) -> Words:
         out = np.empty(self._n, np.uint16)

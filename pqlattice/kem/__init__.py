@@ -4,9 +4,20 @@ from ..registry import parameters
 from ..schemes.base import Parameters
 from .batches import Batch
 from .core import KEM
+from .prepared import PreparedKey
+from .saber_layers import SaberKE, SaberPKE
 from .single_use import SingleUseSecret, SingleUseSecrets
 
-__all__ = ["KEM", "Batch", "SingleUseSecret", "SingleUseSecrets", "kem"]
+__all__ = [
+    "KEM",
+    "Batch",
+    "PreparedKey",
+    "SaberKE",
+    "SaberPKE",
+    "SingleUseSecret",
+    "SingleUseSecrets",
+    "kem",
+]
 
 
 def kem(params: str | Parameters, backend: str = "auto") -> KEM:

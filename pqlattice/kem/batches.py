@@ -1,6 +1,7 @@
 """Many byte strings of one length, in one buffer."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from os import urandom
 from typing import Any, overload
 
 from ..errors import FormatError, ParameterError
@@ -94,3 +95,19 @@ def joined(items: Iterable[BytesLike], what: str, size: int) -> memoryview:
             except FormatError as error:
                 raise in_item(index, error) from None
     return memoryview(b"".join(checked))
+
+
+def check_pairing(given: int, what: str, count: int) -> None:
+    if given != count:
+        raise FormatError(f"The batch has {count} items, but {given} {what}.")
+
+
+def batch_coins(coins: BytesLike, count: int, size: int) -> memoryview:
+    """From the operating system, from one string for each item, or from all of them joined."""
+    if coins is None:
+        return memoryview(urandom(count * size))
+    if isinstance(coins, bytes | bytearray) or getattr(coins, "ndim", None) == 1:
+        return memoryview(as_bytes(coins, f"coins for {count} items", count * size))
+    data = joined(coins, "string of coins", size)
+    check_pairing(len(data) // size, "strings of coins", count)
+    return data

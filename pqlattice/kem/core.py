@@ -9,10 +9,12 @@ from .._native import MalformedItemError, backend_name
 from ..errors import FormatError, ParameterError
 from ..inputs import BytesLike, as_bytes, as_integer
 from ..schemes.base import Parameters, Scheme
+from ..schemes.fujisaki_okamoto import FujisakiOkamoto
 from ..schemes.newhope import NewHope, NewHopeScheme
 from ..symmetric import SEED_SIZE
-from .batches import Batch, check_count, in_item, joined
+from .batches import Batch, batch_coins, check_count, check_pairing, in_item, joined
 from .engines import choose_engine
+from .prepared import PreparedKey, states_of
 from .single_use import SingleUseSecret, SingleUseSecrets, Vault, consuming, give_back, take
 
 
@@ -41,6 +43,7 @@ class KEM:
         self.keygen_coins_size = self._scheme.keygen_coins_size
         self.encaps_coins_size = self._scheme.encaps_coins_size
         self.single_use = self._scheme.single_use
+        self._public_owner, self._secret_owner = object(), object()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.params, self._requested_backend, self._scheme)
@@ -60,9 +63,11 @@ class KEM:
 
     def encaps(self, public_key: BytesLike, coins: BytesLike = None) -> tuple[bytes, bytes]:
         """The shared key, and the ciphertext that gives it to the owner of the public key."""
-        public_key = as_bytes(public_key, "public key", self.sizes.public_key)
         size = self.encaps_coins_size
         coins = urandom(size) if coins is None else as_bytes(coins, "coins", size)
+        if type(public_key) is PreparedKey and public_key.owner is self._public_owner:
+            return self._engine.encaps_prepared(public_key.state, coins)
+        public_key = as_bytes(public_key, "public key", self.sizes.public_key)
         try:
             return self._engine.encaps(public_key, coins)
         except MalformedItemError:
@@ -73,6 +78,8 @@ class KEM:
         ciphertext = as_bytes(ciphertext, "ciphertext", self.sizes.ciphertext)
         if self.single_use:
             secret = take(secret_key, self.params)
+        elif type(secret_key) is PreparedKey and secret_key.owner is self._secret_owner:
+            return self._engine.decaps_prepared(secret_key.state, ciphertext)
         else:
             secret = as_bytes(secret_key, "secret key", self.sizes.secret_key)
         try:
@@ -100,35 +107,64 @@ class KEM:
         self, public_keys: Iterable[BytesLike], coins: BytesLike = None
     ) -> tuple[Batch, Batch]:
         """One shared key and one ciphertext for each public key."""
-        data = joined(public_keys, "public key", self.sizes.public_key)
-        count = len(data) // self.sizes.public_key
-        coins = self._batch_coins(coins, count, self.encaps_coins_size)
-        keys, ciphertexts = _run(self._engine.encaps_batch, self._scheme.encaps, count, data, coins)
+        if states := states_of(public_keys, self._public_owner):
+            coins = self._batch_coins(coins, len(states), self.encaps_coins_size)
+            keys, ciphertexts = self._engine.encaps_prepared_batch(states, coins)
+        else:
+            data = joined(public_keys, "public key", self.sizes.public_key)
+            count = len(data) // self.sizes.public_key
+            coins = self._batch_coins(coins, count, self.encaps_coins_size)
+            keys, ciphertexts = _run(
+                self._engine.encaps_batch, self._scheme.encaps, count, data, coins
+            )
         return Batch(keys, self.sizes.key), Batch(ciphertexts, self.sizes.ciphertext)
 
     def decaps_batch(self, secret_keys: Iterable[Any], ciphertexts: Iterable[BytesLike]) -> Batch:
         """One shared key for each pair. If the call raises, no secret is consumed."""
         data = joined(ciphertexts, "ciphertext", self.sizes.ciphertext)
+        count = len(data) // self.sizes.ciphertext
+        if states := states_of(secret_keys, self._secret_owner):
+            check_pairing(len(states), "secret keys", count)
+            return Batch(self._engine.decaps_prepared_batch(states, data)[0], self.sizes.key)
         with (
             consuming(secret_keys, self.params)
             if self.single_use
             else nullcontext(joined(secret_keys, "secret key", self.sizes.secret_key))
         ) as secrets:
-            count = len(data) // self.sizes.ciphertext
-            _check_pairing(len(secrets) // self.sizes.secret_key, "secret keys", count)
+            check_pairing(len(secrets) // self.sizes.secret_key, "secret keys", count)
             [keys] = _run(self._engine.decaps_batch, self._scheme.decaps, count, secrets, data)
         return Batch(keys, self.sizes.key)
 
     def _batch_coins(self, coins: BytesLike, count: int, size: int) -> memoryview:
         sizes = self.sizes
         check_count(count, max(size, sizes.public_key, sizes.secret_key, sizes.ciphertext))
-        if coins is None:
-            return memoryview(urandom(count * size))
-        if isinstance(coins, bytes | bytearray) or getattr(coins, "ndim", None) == 1:
-            return memoryview(as_bytes(coins, f"coins for {count} items", count * size))
-        data = joined(coins, "string of coins", size)
-        _check_pairing(len(data) // size, "strings of coins", count)
-        return data
+        return batch_coins(coins, count, size)
+
+    def prepare_public_key(self, public_key: BytesLike) -> PreparedKey:
+        """The same key, checked and expanded once. For Saber's KEM and ML-KEM."""
+        return self._prepare(public_key, False)
+
+    def prepare_secret_key(self, secret_key: BytesLike) -> PreparedKey:
+        """The same for a secret key."""
+        return self._prepare(secret_key, True)
+
+    def _prepare(self, key: BytesLike, is_secret: bool) -> PreparedKey:
+        scheme = self._scheme
+        if not isinstance(scheme, FujisakiOkamoto):
+            raise ParameterError(
+                "Only Saber's KEM and ML-KEM have keys to prepare. Others use each key once."
+            )
+        if is_secret:
+            key = as_bytes(key, "secret key", self.sizes.secret_key)
+        else:
+            key = as_bytes(key, "public key", self.sizes.public_key)
+        prepared = PreparedKey(key)
+        prepared.owner = self._secret_owner if is_secret else self._public_owner
+        try:
+            prepared.state = self._engine.prepare(key, is_secret)
+        except MalformedItemError:
+            _explain(scheme.prepare_secret if is_secret else scheme.prepare_public, key)
+        return prepared
 
     def import_secret(self, exported: BytesLike) -> Any:
         """A secret key from exported bytes. Each import allows one more use, so it is unsafe."""
@@ -145,11 +181,6 @@ class KEM:
             raise ParameterError(f"Only NewHope has a polynomial a to reuse, not {self.params}.")
         seed = urandom(SEED_SIZE) if seed is None else as_bytes(seed, "seed", SEED_SIZE)
         return KEM(self.params, self._requested_backend, NewHopeScheme(self.params, seed))
-
-
-def _check_pairing(given: int, what: str, count: int) -> None:
-    if given != count:
-        raise FormatError(f"The batch has {count} items, but {given} {what}.")
 
 
 def _run(

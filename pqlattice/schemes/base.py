@@ -21,6 +21,10 @@ class Sizes:
     key: int
 
 
+def sixteen_bit_limit(q: int) -> str | None:
+    return f"it needs q < 2^16, and q is {q}" if q >> 16 else None
+
+
 class Scheme(ABC):
     """A key encapsulation as three functions of explicit coins. Lengths are already checked."""
 

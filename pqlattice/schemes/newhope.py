@@ -14,7 +14,7 @@ from ..problems import LWE, ProofConstants, ReconciliationFailure, require_narro
 from ..reconciliation import HINT_BITS, help_rec_polynomial, rec_polynomial
 from ..ring import Polynomial, Ring, bit_reverse
 from ..symmetric import SEED_SIZE, chacha20, sha3_256, shake128_fields
-from .base import Parameters, Scheme, Sizes
+from .base import Parameters, Scheme, Sizes, sixteen_bit_limit
 
 if TYPE_CHECKING:
     from .._native.engines import NativeEngine
@@ -204,7 +204,7 @@ class NewHopeScheme(Scheme):
             raise FormatError(f"The secret key has a coefficient at or above q = {self.params.q}.")
 
     def native_limit(self) -> str | None:
-        return f"it needs q < 2^16, and q is {self.params.q}" if self.params.q >> 16 else None
+        return sixteen_bit_limit(self.params.q)
 
     def native(self, backend: str) -> "NativeEngine":
         from .._native import engines
