@@ -13,7 +13,7 @@ MODULE = "_pqlattice_native"
 CSRC = Path("csrc")
 
 # A fused multiply-add would round differently from the Python reference.
-FLAGS = ["-std=gnu11", "-O3", "-g0", "-fvisibility=hidden", "-ffp-contract=off"]
+FLAGS = ["-std=gnu11", "-O3", "-g0", "-fno-wrapv", "-fvisibility=hidden", "-ffp-contract=off"]
 AVX2_FLAGS = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]
 AVX512_FLAGS = [*AVX2_FLAGS, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl"]
 # Each backend's own folder and flags. csrc/shared is compiled for all of them.

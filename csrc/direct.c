@@ -120,7 +120,7 @@ bool pql_shake128(int backend, char *out, const size_t *out_sizes, const char *i
     hash_start(&queue, &kernels->hash);
     for (size_t i = 0; i < count; out += out_sizes[i], in += in_sizes[i], i++)
         hash_add(&queue, shake128(out, out_sizes[i], (const uint8_t *)in, in_sizes[i]));
-    pql_hash_run(&queue);
+    hash_finish(&queue);
     return true;
 }
 

@@ -86,7 +86,7 @@ static void expand_noise(const pke *scheme, const kem_group *group)
         pke_item *state = pke_item_of(group, i);
         scheme->queue_noise(scheme, group->queue, state->noise, state->seeds + SEED_SIZE, false);
     }
-    pql_hash_run(group->queue);
+    hash_finish(group->queue);
 }
 
 static void encrypt(const pke *scheme, const kem_group *group, size_t i, uint8_t *ciphertext)
@@ -119,7 +119,7 @@ static void output_keys(const pke *scheme, const kem_group *group)
         else
             memcpy(item(group->keys, i), state->seeds, SEED_SIZE);
     }
-    pql_hash_run(group->queue);
+    hash_finish(group->queue);
 }
 
 static ptrdiff_t keygen(const pql_kem *kem, const kem_group *group)
@@ -133,7 +133,7 @@ static ptrdiff_t keygen(const pql_kem *kem, const kem_group *group)
         hash_add(group->queue, sha3_256(hash, NULL, copy, kem->sizes.public_key));
         memcpy(hash + HASH_SIZE, item(group->coins, i + 1) - SEED_SIZE, SEED_SIZE);
     }
-    pql_hash_run(group->queue);
+    hash_finish(group->queue);
     return PQL_OK;
 }
 
@@ -148,9 +148,9 @@ static ptrdiff_t encaps(const pql_kem *kem, const kem_group *group)
         else
             memcpy(message, item(group->coins, i), MESSAGE_SIZE);
     }
-    pql_hash_run(group->queue);
+    hash_finish_foreground(group->queue);
     queue_derivation(scheme, group);
-    pql_hash_run(group->queue);
+    hash_finish_foreground(group->queue);
     expand_noise(scheme, group);
 
     for (size_t i = 0; i < group->count; i++) {
@@ -160,7 +160,7 @@ static ptrdiff_t encaps(const pql_kem *kem, const kem_group *group)
     }
     if (scheme->style == FO_SABER) {
         queue_ciphertext_hashes(scheme, group);
-        pql_hash_run(group->queue);
+        hash_finish(group->queue);
     }
     output_keys(scheme, group);
     return PQL_OK;
@@ -190,14 +190,10 @@ static ptrdiff_t decaps(const pql_kem *kem, const kem_group *group)
                         prepared ? prepared->states + scheme->public_state_size : group->workspace,
                         item(group->ciphertexts, i), step_workspace(scheme, group));
     }
-    /* The long hashes go with whichever stage has other long ones. */
-    if (!group->prepared.data)
-        queue_ciphertext_hashes(scheme, group);
-    queue_expansion(scheme, group);
     queue_derivation(scheme, group);
-    pql_hash_run(group->queue);
-    if (group->prepared.data)
-        queue_ciphertext_hashes(scheme, group);
+    hash_finish(group->queue);
+    queue_ciphertext_hashes(scheme, group);
+    queue_expansion(scheme, group);
     expand_noise(scheme, group);
 
     for (size_t i = 0; i < group->count; i++) {
@@ -220,7 +216,7 @@ static ptrdiff_t prepare(const pql_kem *kem, const kem_group *group)
     const pke *scheme = (const pke *)kem;
     pql_prepared *prepared = (pql_prepared *)group->keys.data;
     queue_expansion(scheme, group);
-    pql_hash_run(group->queue);
+    hash_finish(group->queue);
     if (!finish_expansion(scheme, group, 0))
         return 0;
     key_view key = view_of(scheme, group, 0);

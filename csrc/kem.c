@@ -43,7 +43,10 @@ ptrdiff_t pql_run(const pql_kem *kem, kem_operation *operation, kem_group *group
     }
     if (status != PQL_OK)
         wipe(keys.data, count * keys.stride);
-    wipe(group->workspace, size);
+    wipe(group->workspace, workspace_size);
+    for (size_t i = 0; i < smaller(count, GROUP_SIZE); i++)
+        wipe(item(group->scratch, i), kem->item_scratch_size - kem->public_scratch_size);
+    hash_wipe(&queue);
     wipe_stack();
     free(memory);
     group->queue = NULL;

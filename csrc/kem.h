@@ -40,6 +40,7 @@ struct pql_kem {
     const kernel_table *kernels;
     pql_sizes sizes;
     size_t item_scratch_size, workspace_size;
+    size_t public_scratch_size; /* so much at the end of an item's scratch space needs no wiping */
     kem_operation *keygen, *encaps, *decaps;
     void (*destroy)(pql_kem *kem);
 };

@@ -40,10 +40,10 @@ typedef void unpack_kernel(uint16_t *out, const uint8_t *bytes, size_t count, un
  * modulo 2^16. 1 <= k <= MAX_BINOMIAL_K. */
 typedef void binomial_kernel(uint16_t *out, const uint8_t *stream, size_t count, unsigned k,
                              uint16_t q);
-/* Copies each (value & mask) that is below bound, until out holds `room` values, and returns how
- * many it holds. The rest of that room is left undefined. The values are public. */
-typedef size_t keep_below_kernel(uint16_t *out, size_t room, const uint16_t *values, size_t count,
-                                 uint16_t mask, uint16_t bound);
+/* Copies each (value & mask) that is below bound, and returns how many. The values are public.
+ * Both arrays have room for count rounded up to a multiple of 32. */
+typedef size_t keep_below_kernel(uint16_t *out, const uint16_t *values, size_t count, uint16_t mask,
+                                 uint16_t bound);
 typedef bool all_below_kernel(const uint16_t *values, size_t count, uint16_t bound);
 /* Saber's bits(f + offset, top, bits): the `bits` bits below bit `top`. count is a multiple of 32,
  * and 1 <= bits <= top <= 16. */
@@ -137,7 +137,6 @@ const kernel_table *pql_kernels(int backend);
 pack_kernel pql_portable_pack;
 unpack_kernel pql_portable_unpack;
 binomial_kernel pql_portable_binomial;
-keep_below_kernel pql_portable_keep_below;
 
 /* Kernel sources are compiled once per backend, with PQL_BACKEND set to its name. */
 #ifdef PQL_BACKEND

@@ -33,8 +33,9 @@ static void queue_matrix(const pke *base, hash_queue *queue, void *public_state,
     uniform_sampler *sampler = (uniform_sampler *)(entry + scheme->k * scheme->k * N);
     for (uint32_t i = 0; i < scheme->k; i++)
         for (uint32_t j = 0; j < scheme->k; j++, entry += N, sampler++)
-            hash_add(queue, labelled(pql_uniform_job(sampler, &scheme->sample_ntt, entry, N, rho),
-                                     j | i << 8, 2));
+            hash_add(queue,
+                     in_background(labelled(
+                         uniform_job(sampler, &scheme->sample_ntt, entry, N, rho), j | i << 8, 2)));
 }
 
 static size_t noise_size(unsigned eta)

@@ -95,10 +95,10 @@ static void expand_a(const newhope *scheme, const kem_group *group)
     for (size_t i = 0; i < group->count; i++) {
         item_state *state = state_of(group, i);
         if (a_of(scheme, state) == state->a_hat)
-            hash_add(group->queue, pql_uniform_job(&state->sampler, &scheme->parse, state->a_hat,
-                                                   scheme->n, state->seed));
+            hash_add(group->queue, uniform_job(&state->sampler, &scheme->parse, state->a_hat,
+                                               scheme->n, state->seed));
     }
-    pql_hash_run(group->queue);
+    hash_finish(group->queue);
     for (size_t i = 0; i < group->count; i++) {
         item_state *state = state_of(group, i);
         if (a_of(scheme, state) == state->a_hat)
@@ -166,7 +166,7 @@ static ptrdiff_t keygen(const pql_kem *kem, const kem_group *group)
         else
             memcpy(seed, coins, SEED_SIZE);
     }
-    pql_hash_run(group->queue);
+    hash_finish(group->queue);
     for (size_t i = 0; i < group->count; i++)
         DECLASSIFY(state_of(group, i)->seed, SEED_SIZE); /* it goes in the public key */
     expand_a(scheme, group);
@@ -213,7 +213,7 @@ static ptrdiff_t encaps(const pql_kem *kem, const kem_group *group)
         encode(scheme, item(group->ciphertexts, i), w.x, w.z, scheme->n);
         derive_key(scheme, group, w, i);
     }
-    pql_hash_run(group->queue);
+    hash_finish(group->queue);
     return PQL_OK;
 }
 
@@ -231,7 +231,7 @@ static ptrdiff_t decaps(const pql_kem *kem, const kem_group *group)
         kem->kernels->rec(w.spare, w.y, w.z, scheme->n, scheme->ring->q, scheme->dimension);
         derive_key(scheme, group, w, i);
     }
-    pql_hash_run(group->queue);
+    hash_finish(group->queue);
     return PQL_OK;
 }
 
@@ -252,9 +252,9 @@ static bool cache_a(newhope *scheme, const char *seed)
     hash_queue queue;
     uniform_sampler sampler;
     hash_start(&queue, &scheme->kem.kernels->hash);
-    hash_add(&queue, pql_uniform_job(&sampler, &scheme->parse, scheme->cached_a, scheme->n,
-                                     scheme->cached_seed));
-    pql_hash_run(&queue);
+    hash_add(&queue, uniform_job(&sampler, &scheme->parse, scheme->cached_a, scheme->n,
+                                 scheme->cached_seed));
+    hash_finish(&queue);
     scheme->ring->kernels->reduce(scheme->ring, scheme->cached_a);
     return true;
 }

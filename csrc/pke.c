@@ -6,7 +6,7 @@ ptrdiff_t pql_pke_keygen(const pql_kem *kem, const kem_group *group)
     for (size_t i = 0; i < group->count; i++)
         scheme->queue_seeds(scheme, group->queue, pke_item_of(group, i)->seeds,
                             item(group->coins, i));
-    pql_hash_run(group->queue);
+    hash_finish(group->queue);
 
     for (size_t i = 0; i < group->count; i++) {
         uint8_t *seed = pke_item_of(group, i)->seeds;
@@ -17,7 +17,7 @@ ptrdiff_t pql_pke_keygen(const pql_kem *kem, const kem_group *group)
         pke_item *state = pke_item_of(group, i);
         scheme->queue_noise(scheme, group->queue, state->noise, state->seeds + SEED_SIZE, true);
     }
-    pql_hash_run(group->queue);
+    hash_finish(group->queue);
 
     for (size_t i = 0; i < group->count; i++) {
         pke_item *state = pke_item_of(group, i);
@@ -38,7 +38,7 @@ void pql_pke_expand(const pke *scheme, const kem_group *group)
     for (size_t i = 0; i < group->count; i++)
         scheme->queue_noise(scheme, group->queue, pke_item_of(group, i)->noise,
                             item(group->coins, i + 1) - SEED_SIZE, false);
-    pql_hash_run(group->queue);
+    hash_finish(group->queue);
     for (size_t i = 0; i < group->count; i++)
         scheme->load_public(scheme, public_state_of(scheme, group, i), item(group->public_keys, i));
 }

@@ -1,5 +1,6 @@
 /* A module-lattice encryption scheme, as the steps that fujisaki_okamoto.c strings together.
- * The queue_ steps only add hash jobs, so that those of many steps and items share the lanes. */
+ * The queue_ steps only add hash jobs, so that those of many steps and items share the lanes.
+ * The matrix's jobs run in the background. */
 #ifndef PQL_PKE_H
 #define PQL_PKE_H
 
@@ -86,6 +87,7 @@ INLINE void *step_workspace(const pke *scheme, const kem_group *group)
 INLINE void reserve_scratch(pke *scheme, size_t step_workspace_size)
 {
     scheme->kem.item_scratch_size = states_offset(scheme) + scheme->public_state_size;
+    scheme->kem.public_scratch_size = scheme->public_state_size;
     scheme->kem.workspace_size = steps_offset(scheme) + step_workspace_size;
 }
 

@@ -51,7 +51,8 @@ static void queue_matrix(const pke *base, hash_queue *queue, void *public_state,
 {
     const saber *scheme = (const saber *)base;
     size_t size = scheme->rank * scheme->rank * scheme->log_q * BYTES_PER_BIT;
-    hash_add(queue, shake128(matrix_bytes(scheme, public_state), size, seed, SEED_SIZE));
+    hash_add(queue,
+             in_background(shake128(matrix_bytes(scheme, public_state), size, seed, SEED_SIZE)));
 }
 
 static void queue_noise(const pke *base, hash_queue *queue, uint8_t *noise, const uint8_t *seed,
@@ -241,7 +242,7 @@ static ptrdiff_t hash_raw_keys(const kem_group *group)
     for (size_t i = 0; i < group->count; i++)
         hash_add(group->queue,
                  sha3_256(item(group->keys, i), pke_item_of(group, i)->message, NULL, 0));
-    pql_hash_run(group->queue);
+    hash_finish(group->queue);
     return PQL_OK;
 }
 

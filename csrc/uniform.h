@@ -17,8 +17,18 @@ typedef struct {
     size_t missing;
 } uniform_sampler;
 
+block_reader pql_uniform_read;
+
 /* A job that fills out[0..count). sampler must live until the job has run. */
-hash_job pql_uniform_job(uniform_sampler *sampler, const rejection_rule *rule, uint16_t *out,
-                         size_t count, const uint8_t *seed);
+INLINE hash_job uniform_job(uniform_sampler *sampler, const rejection_rule *rule, uint16_t *out,
+                            size_t count, const uint8_t *seed)
+{
+    *sampler = (uniform_sampler){rule, out, count};
+    return (hash_job){.seed = seed,
+                      .out = sampler,
+                      .reader = pql_uniform_read,
+                      .rate = SHAKE128_RATE,
+                      .suffix = SHAKE_SUFFIX};
+}
 
 #endif

@@ -116,7 +116,7 @@ class _ClippedLattices(_Lattices):
         run = ceiling / slope  # from ceiling to floor
         below_ceiling, above_floor = np.sqrt(2 * n * run), np.sqrt(2 * m * run)
         height_at_end = np.select(
-            [2 * np.minimum(n, m) >= run, below_ceiling <= d, above_floor <= d],
+            [2 * np.minimum(n, m) >= run, below_ceiling <= np.minimum(d, run), above_floor <= d],
             [ceiling / 2 - slope * n, ceiling - slope * below_ceiling, slope * (above_floor - d)],
             ceiling * m / d - slope * d / 2,
         )

@@ -61,7 +61,7 @@ def _decoding(model: DecodingFailure) -> Failure:
 
 
 def _chernoff_cramer(proof: SubgaussianProof) -> Failure:
-    description = "the papers' subgaussian proof with that inequality and the best constants"
+    description = "the papers' proof with this inequality and the best constants"
     return _bound(proof.best_chernoff_cramer(), "Chernoff-Cramér bound", description)
 
 

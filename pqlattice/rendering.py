@@ -87,12 +87,15 @@ def _rows(reports: Sequence["Report"]) -> list[list[str]]:
 
 def _notes(reports: Sequence["Report"]) -> list[str]:
     remarks = [f"{_title(r)}: {remark}" for r in reports for remark in r.remarks()]
-    methods: dict[str, dict[str, None]] = {}
+    users: dict[tuple[str, str], dict[str, None]] = {}
     for report in reports:
         for failure in _failures(report):
-            methods.setdefault(failure.model, {})[failure.method] = None
-    models = [f"{', '.join(names)}: {model}." for model, names in methods.items()]
-    models = [model[0].upper() + model[1:] for model in models]
+            users.setdefault((failure.method, failure.model), {})[_title(report)] = None
+    models = []
+    for (method, model), titles in users.items():
+        ambiguous = sum(method == other for other, _ in users) > 1
+        whose = f" ({', '.join(titles)})" * ambiguous
+        models.append(f"{method[0].upper()}{method[1:]}{whose}: {model}.")
     return [*remarks, _CORE_SVP_MODEL, *models, f"Computed by pqlattice {__version__}."]
 
 

@@ -30,3 +30,19 @@ def newhope_sets(draw, largest_log_n=9):
     q = draw(moduli(2 * n, 2**14 if variant == "2015" else 2**16))
     k = min(draw(st.integers(1, 18) | st.integers(1, 130)), q // 2)
     return pq.NewHope(n, q, k, draw(st.sampled_from([2, 4])), variant)
+
+
+@st.composite
+def ml_kem_sets(draw):
+    q = draw(st.just(3329) | moduli(256))
+    eta1, eta2 = (draw(st.integers(1, 4) | st.integers(1, 64)) for _ in range(2))
+    du, dv = (draw(st.integers(1, q.bit_length())) for _ in range(2))
+    return pq.MLKEM(draw(st.integers(1, 4)), eta1, eta2, du, dv, q)
+
+
+@st.composite
+def saber_sets(draw):
+    log_q = draw(st.integers(3, 16) | st.integers(12, 16))
+    log_p = draw(st.integers(max(2, log_q - 12), log_q - 1))
+    mu = min(2 * draw(st.integers(1, 6) | st.integers(1, 32)), 2**log_p - 2)
+    return pq.Saber(draw(st.integers(1, 4)), log_q, log_p, draw(st.integers(1, log_p - 1)), mu)

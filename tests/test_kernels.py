@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from strategies import generators, moduli, ntt_primes
 
-from pqlattice import ParameterError, Ring, encoding, reconciliation, symmetric
+from pqlattice import ParameterError, Ring, encoding, reconciliation, symmetric, toom_cook
 from pqlattice._native.kernels import Kernels, RingKernels
 from pqlattice.estimators.convolution import convolve_arrays
 from pqlattice.ring import bit_reverse
+from pqlattice.schemes import ml_kem
 
 
 @st.composite
@@ -63,6 +64,29 @@ def test_reduce_takes_every_word(native, q):
     kernels = kernels_for(native, Ring(128, q, degree=2))
     for words in np.arange(2**16).reshape(-1, 128):
         assert (kernels.reduce(words) == words % q).all()
+
+
+@pytest.mark.parametrize("q", [257, 3329, 15361, 18433, 64513])
+def test_compression_of_every_value(native, q):
+    kernels = kernels_for(native, Ring(128, q, degree=2))
+    for bits in range(1, q.bit_length() + 1):
+        for forward, end, reference in (
+            (True, q, ml_kem.compress),
+            (False, 2**bits, ml_kem.decompress),
+        ):
+            values = np.resize(np.arange(end), (-(-end // 128), 128))
+            result = np.array([kernels.rescale(row, bits, forward) for row in values])
+            assert result.ravel().tolist() == reference(values.ravel().tolist(), bits, q)
+
+
+@settings(max_examples=15)
+@given(rng=generators)
+def test_toom_cook(native, rng):
+    ring = Ring(256, 2**13)
+    f, g = polynomial(ring, rng), polynomial(ring, rng)
+    expected = toom_cook.multiply(ring, f, g)
+    assert expected == ring.multiply(f, g)
+    assert Kernels(native).toom_cook([f, g], [g, f]).tolist() == 2 * expected
 
 
 @pytest.mark.parametrize("bits", range(1, 17))

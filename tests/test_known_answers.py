@@ -21,3 +21,8 @@ def test_outputs_match_the_authors(name, backend):
         outputs = public_key + (b"" if kem.single_use else secret_key) + ciphertext + key
         assert hashlib.sha256(outputs).hexdigest() == case["sha256"]
         assert kem.decaps(secret_key, ciphertext) == key
+        if "rejection_key" in case:
+            corrupted = bytearray(ciphertext)
+            corrupted[case["flip_byte"]] ^= case["flip_mask"]
+            for secret in (secret_key, kem.prepare_secret_key(secret_key)):
+                assert kem.decaps(secret, corrupted).hex() == case["rejection_key"]

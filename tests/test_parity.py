@@ -3,9 +3,10 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from strategies import generators, newhope_sets
+from strategies import generators, ml_kem_sets, newhope_sets, saber_sets
 
 import pqlattice as pq
+from pqlattice.encoding import pack
 
 
 def transcript(kem, count, rng):
@@ -36,6 +37,35 @@ def test_newhope_sets(native, params, count, rng):
     assert_set_parity(params, native, count, rng)
 
 
+@given(params=ml_kem_sets() | saber_sets(), count=st.integers(0, 17), rng=generators)
+def test_module_sets(native, params, count, rng):
+    assert_set_parity(params, native, count, rng)
+
+
+@settings(max_examples=20)
+@given(params=saber_sets(), count=st.integers(0, 10), rng=generators)
+def test_sabers_lower_layers(native, params, count, rng):
+    assert_parity(pq.SaberKE(params, "reference"), pq.SaberKE(params, native), count, rng)
+    assert_parity(*(pq.SaberPKE(params, b)._kem for b in ("reference", native)), count, rng)
+
+
+@pytest.mark.parametrize(
+    "params",
+    [pq.Saber(), pq.Saber(rank=4, mu=6), pq.Saber(4, 15, 14, 4, 6), pq.Saber(7, 16, 15, 4, 64)],
+    ids=str,
+)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_sabers_large_products_fit_its_primes(native, params, sign):
+    """Every term of the last coefficient has the greatest size and the same sign."""
+    count, q, p = 256 * params.rank, 2**params.log_q, 2**params.log_p
+    secret_key = pack([sign * params.mu // 2 % q] * count, params.log_q)
+    ciphertext = pack([p // 2] * (count - 1) + [p // 2 + 1], params.log_p) + bytes(
+        32 * params.log_t
+    )
+    first, second = (pq.SaberPKE(params, b) for b in ("reference", native))
+    assert first.decrypt(secret_key, ciphertext) == second.decrypt(secret_key, ciphertext)
+
+
 @pytest.mark.parametrize("count", range(18))
 @settings(max_examples=1)
 @given(rng=generators)
@@ -47,6 +77,9 @@ def test_every_batch_count(native, count, rng):
     "params",
     [
         *pq.names(),
+        pq.MLKEM(k=11),
+        pq.MLKEM(k=6, q=15361, du=14),
+        pq.Saber(rank=9),
         pq.NewHope(4096, 40961, 9),
         pq.NewHope(2048, 61441, 40),
         pq.NewHope(8, 65521, 4096),
@@ -66,7 +99,8 @@ def test_cached_a(native, params, count, rng):
     assert_parity(*(pq.kem(params, b).reuse_a(seed) for b in ("reference", native)), count, rng)
 
 
-@given(params=newhope_sets(largest_log_n=8), rng=generators)
+@settings(max_examples=80)
+@given(params=newhope_sets(largest_log_n=8) | ml_kem_sets() | saber_sets(), rng=generators)
 def test_damaged_messages_are_treated_alike(native, params, rng):
     def outcome(operation, *arguments):
         try:
@@ -84,6 +118,11 @@ def test_damaged_messages_are_treated_alike(native, params, rng):
     public_key, secret_key = kems[1].keygen(rng.randbytes(kems[0].keygen_coins_size))
     secret = secret_key.export() if kems[0].single_use else secret_key
     public_key, ciphertext = damaged(public_key), damaged(kems[1].encaps(public_key, coins)[1])
+    if not kems[0].single_use:
+        secret_key = damaged(secret_key)
+        assert outcome(kems[0].decaps, secret_key, ciphertext) == outcome(
+            kems[1].decaps, secret_key, ciphertext
+        )
     first, second = (
         (
             outcome(k.encaps, public_key, coins),

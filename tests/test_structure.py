@@ -49,7 +49,10 @@ def test_each_layer_imports_only_from_those_before_it():
     ("code", "absent"),
     [
         ("k = pq.kem('newhope'); k.encaps(k.keygen()[0])", "numpy scipy mpmath matplotlib Crypto"),
-        ("str(pq.analyze('newhope'))", "scipy mpmath matplotlib"),
+        (
+            "str(pq.analyze('newhope')), pq.analyze('saber'), pq.analyze('ml-kem-768')",
+            "scipy mpmath matplotlib",
+        ),
     ],
 )
 def test_imports_are_lazy(code, absent):

@@ -39,7 +39,7 @@ INLINE lanes16 read_fields(const uint8_t *bytes, field_reader reader)
     return (low | high) & reader.mask;
 }
 
-/* The last few vectors go through a padded copy, and what is left goes to the portable code. */
+/* Near the end, each block loads the 16 bytes that end with its own, so as not to overrun. */
 void KERNEL(unpack)(uint16_t *out, const uint8_t *bytes, size_t count, unsigned bits)
 {
     if (bits == 16) {
@@ -47,15 +47,15 @@ void KERNEL(unpack)(uint16_t *out, const uint8_t *bytes, size_t count, unsigned 
         return;
     }
     field_reader reader = reader_for(bits);
-    size_t step = BLOCKS * bits, size = count / LANES16 * step;
-    for (; size >= reach(bits); size -= step, bytes += step, out += LANES16)
-        store16(out, read_fields(bytes, reader));
-    uint8_t padded[2 * VECTOR_SIZE] = {0};
-    memcpy(padded, bytes, size);
-    for (size_t done = 0; done < size; done += step, out += LANES16)
-        store16(out, read_fields(padded + done, reader));
-    if (count % LANES16)
-        pql_portable_unpack(out, bytes + size, count % LANES16, bits);
+    size_t step = BLOCKS * bits, size = count / LANES16 * step, done = 0, back = 16 - bits;
+    for (; done + reach(bits) <= size; done += step, out += LANES16, count -= LANES16)
+        store16(out, read_fields(bytes + done, reader));
+    reader.first_bytes = (lanes16)((lanes8)reader.first_bytes + (uint8_t)back);
+    reader.third_byte += (uint16_t)back;
+    for (; done < size && done >= back; done += step, out += LANES16, count -= LANES16)
+        store16(out, read_fields(bytes + (done - back), reader));
+    if (count)
+        pql_portable_unpack(out, bytes + done, count, bits);
 }
 
 /* Closes the gaps between values within 32, 64 and then 128 bits. The second 64-bit lane goes
@@ -189,23 +189,22 @@ void KERNEL(binomial)(uint16_t *out, const uint8_t *stream, size_t count, unsign
 #define ENTRIES64(k) ENTRIES16(k), ENTRIES16(k + 16), ENTRIES16(k + 32), ENTRIES16(k + 48)
 static const uint64_t COMPACT[256] = {ENTRIES64(0), ENTRIES64(64), ENTRIES64(128), ENTRIES64(192)};
 
-size_t KERNEL(keep_below)(uint16_t *out, size_t room, const uint16_t *values, size_t count,
-                          uint16_t mask, uint16_t bound)
+size_t KERNEL(keep_below)(uint16_t *out, const uint16_t *values, size_t count, uint16_t mask,
+                          uint16_t bound)
 {
-    size_t kept = 0, i = 0;
-    for (; i + LANES16 <= count && kept + LANES16 <= room; i += LANES16) {
+    uint16_t *next = out;
+    for (size_t i = 0; i < count; i += LANES16) {
         lanes16 x = load16(values + i) & mask;
         uint32_t below = bits_below(x, splat16(bound));
+        if (count - i < LANES16)
+            below &= (1u << (count - i)) - 1;
         UNROLL
         for (size_t b = 0; b < BLOCKS; b++, below >>= 8) {
             __m128i low = _mm_loadl_epi64((const __m128i *)&COMPACT[below & 0xff]);
             __m128i order = _mm_add_epi16(_mm_unpacklo_epi8(low, low), _mm_set1_epi16(0x0100));
-            store_block(out + kept, _mm_shuffle_epi8(block_of(x, b), order));
-            kept += (size_t)__builtin_popcount(below & 0xff);
+            store_block(next, _mm_shuffle_epi8(block_of(x, b), order));
+            next += __builtin_popcount(below & 0xff);
         }
     }
-    if (i == count)
-        return kept;
-    return kept +
-           pql_portable_keep_below(out + kept, room - kept, values + i, count - i, mask, bound);
+    return (size_t)(next - out);
 }

@@ -17,17 +17,26 @@ INLINE void pair_multiplier(const pql_ring *ring, modulus m, uint16_t *out, cons
 /* Sums whole 32-bit products, then applies Montgomery's reduction once. */
 INLINE void lazy_pair_dot(size_t n, modulus m, dot_operands d)
 {
-    for (size_t i = 0; i < n; i += LANES16) {
-        lanes32 even = {0}, odd = {0};
-        for (size_t j = 0; j < d.terms; j++) {
-            lanes16 a = load16(d.a + j * d.stride + i);
-            even += (lanes32)APPLY(madd_epi16, a, load16(d.b + 2 * j * n + i));
-            odd += (lanes32)APPLY(madd_epi16, a, load16(d.b + (2 * j + 1) * n + i));
+    enum { VECTORS = LEAST_RING_SIZE / LANES16 };
+    for (size_t start = 0; start < n; start += LEAST_RING_SIZE) {
+        lanes32 even[VECTORS] = {0}, odd[VECTORS] = {0};
+        const uint16_t *a = d.a + start, *b = d.b + start;
+        for (size_t j = 0; j < d.terms; j++, a += d.stride, b += 2 * n) {
+            UNROLL
+            for (size_t v = 0; v < VECTORS; v++) {
+                lanes16 x = load16(a + v * LANES16);
+                even[v] += (lanes32)APPLY(madd_epi16, x, load16(b + v * LANES16));
+                odd[v] += (lanes32)APPLY(madd_epi16, x, load16(b + n + v * LANES16));
+            }
         }
-        lanes16 low = blend_odd((lanes16)even, (lanes16)(odd << 16));
-        lanes16 high = blend_odd((lanes16)(even >> 16), (lanes16)odd);
-        lanes16 sum = canonical(high - mul_high_signed(mul_low(low, m.q_inverse), m.q), m);
-        store16(d.out + i, d.addend ? add_mod(load16(d.addend + i), sum, m) : sum);
+        UNROLL
+        for (size_t v = 0; v < VECTORS; v++) {
+            size_t i = start + v * LANES16;
+            lanes16 low = blend_odd((lanes16)even[v], (lanes16)(odd[v] << 16));
+            lanes16 high = blend_odd((lanes16)(even[v] >> 16), (lanes16)odd[v]);
+            lanes16 sum = canonical(high - mul_high_signed(mul_low(low, m.q_inverse), m.q), m);
+            store16(d.out + i, d.addend ? add_mod(load16(d.addend + i), sum, m) : sum);
+        }
     }
 }
 

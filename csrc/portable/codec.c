@@ -80,11 +80,11 @@ void KERNEL(binomial)(uint16_t *out, const uint8_t *stream, size_t count, unsign
         out[i] += q & (uint16_t)((int16_t)out[i] >> 15);
 }
 
-size_t KERNEL(keep_below)(uint16_t *out, size_t room, const uint16_t *values, size_t count,
-                          uint16_t mask, uint16_t bound)
+size_t KERNEL(keep_below)(uint16_t *out, const uint16_t *values, size_t count, uint16_t mask,
+                          uint16_t bound)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < count && kept < room; i++) {
+    for (size_t i = 0; i < count; i++) {
         out[kept] = values[i] & mask;
         kept += (values[i] & mask) < bound;
     }

@@ -46,6 +46,13 @@ static void exchange(pql_kem *kem)
     VALGRIND_MAKE_MEM_DEFINED(ciphertexts, COUNT * sizes.ciphertext);
     require(pql_decaps(kem, COUNT, secret_keys, ciphertexts, received) == PQL_OK, "decaps");
 
+    pql_prepared *prepared = pql_prepare(kem, secret_keys, true);
+    if (prepared) {
+        require(pql_decaps_prepared(kem, 1, &prepared, ciphertexts, received) == PQL_OK,
+                "prepared");
+        pql_prepared_free(prepared);
+    }
+
     if (leak && received[0] & 1)
         puts("odd");
     VALGRIND_MAKE_MEM_DEFINED(sent, COUNT * sizes.key);
@@ -72,6 +79,11 @@ int main(int argc, char **argv)
         exchange(pql_newhope_new(backend, 512, 12289, 49, 24, 2, PQL_NEWHOPE_2016, seed));
         exchange(pql_newhope_new(backend, 64, 40961, 223, 11, 4, PQL_NEWHOPE_USENIX, NULL));
         exchange(pql_newhope_new(backend, 8, 18433, 651, 3, 2, PQL_NEWHOPE_USENIX, NULL));
+        exchange(pql_ml_kem_new(backend, 2, 3, 2, 10, 4, 3329, 17));
+        exchange(pql_ml_kem_new(backend, 3, 9, 20, 15, 5, 64513, 1018));
+        for (int layer = PQL_SABER_KE; layer <= PQL_SABER_KEM; layer++)
+            exchange(pql_saber_new(backend, 3, 13, 10, 4, 8, layer));
+        exchange(pql_saber_new(backend, 4, 16, 14, 4, 32, PQL_SABER_KEM));
         printf("backend %d checked\n", backend);
     }
     return 0;
