@@ -61,7 +61,7 @@ class BuildWithBackends(build_ext):
             objects = pool.map(self.compile_backend, BACKENDS if vectors else ["portable"])
         ext.extra_objects = [path for paths in objects for path in paths]
         ext.define_macros = [("PQL_X86_64", "1")] if vectors else []
-        ext.sources = [*sources(CSRC), self.write_bindings()]
+        ext.sources = [*ext.sources, self.write_bindings()]
         super().build_extension(ext)
 
 
@@ -69,7 +69,7 @@ setup(
     ext_modules=[
         Extension(
             MODULE,
-            sources(CSRC),
+            sources(CSRC) + sources(CSRC / "samplers"),
             include_dirs=[str(CSRC)],
             extra_compile_args=FLAGS,
             py_limited_api=True,

@@ -6,6 +6,27 @@ enum { PQL_PORTABLE, PQL_AVX2, PQL_AVX512 };
 /* Whether this build and this processor can run the backend. */
 bool pql_backend_available(int backend);
 
+/* A Gaussian sampler on an available backend. It borrows its tables, which are laid out as the
+ * method's class in pqlattice/samplers writes them. pql_sample returns the next position. */
+enum {
+    PQL_CONSTANT_TIME,
+    PQL_ZIGGURAT,
+    PQL_ROUNDED_ZIGGURAT,
+    PQL_DISCRETE_ZIGGURAT,
+    PQL_CDT,
+    PQL_KNUTH_YAO,
+    PQL_BERNOULLI,
+};
+
+typedef struct {
+    int backend, method;
+    const uint64_t *words;
+    const uint32_t *indices;
+} pql_sampler;
+
+uint64_t pql_sample(const pql_sampler *sampler, const char *key, uint64_t position, int64_t *out,
+                    size_t count);
+
 /* Key encapsulation. A context is immutable, so threads may share it. A constructor returns NULL
  * if the backend is unavailable, the parameters pass a limit, or memory runs out. */
 typedef struct pql_kem pql_kem;
@@ -23,6 +44,15 @@ enum { PQL_SABER_KE, PQL_SABER_PKE, PQL_SABER_KEM };
 
 pql_kem *pql_saber_new(int backend, uint32_t rank, uint32_t log_q, uint32_t log_p, uint32_t log_t,
                        uint32_t mu, int layer);
+
+/* a has 1024 coefficients, and tree is the noise table for the search kernel, in 24 planes. */
+pql_kem *pql_bcns_new(int backend, const uint32_t *a, const char *tree);
+
+/* a is n * n little-endian words. The context borrows the sampler. */
+pql_kem *pql_lwe_kex_new(const pql_sampler *sampler, uint32_t n, uint32_t log_q,
+                         uint32_t extracted_bits, uint32_t truncated_bits, uint32_t n_bar,
+                         uint32_t m_bar, const char *a);
+
 void pql_kem_free(pql_kem *kem);
 
 typedef struct {
@@ -54,7 +84,7 @@ ptrdiff_t pql_decaps_prepared(const pql_kem *kem, size_t count, pql_prepared **s
                               const char *ciphertexts, char *keys);
 
 /* Maps the pages of a large output at once, before an operation fills it. */
-void pql_prefault(char *memory, size_t size);
+void pql_prefault(void *memory, size_t size);
 
 /* Single kernels, for the estimators and for tests. kernels.h gives their contracts. Those that
  * take a backend return false if it is unavailable or an argument passes a limit. */

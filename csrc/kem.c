@@ -1,12 +1,5 @@
 #include "kem.h"
 
-/* Hash states and spilled registers hold secrets. The deepest calls use about 4 KiB. */
-__attribute__((noinline)) static void wipe_stack(void)
-{
-    uint8_t frames[6144];
-    wipe(frames, sizeof frames);
-}
-
 static void skip(column *items, size_t count)
 {
     if (items->data)
@@ -47,7 +40,7 @@ ptrdiff_t pql_run(const pql_kem *kem, kem_operation *operation, kem_group *group
     for (size_t i = 0; i < smaller(count, GROUP_SIZE); i++)
         wipe(item(group->scratch, i), kem->item_scratch_size - kem->public_scratch_size);
     hash_wipe(&queue);
-    wipe_stack();
+    pql_wipe_stack();
     free(memory);
     group->queue = NULL;
     return status;

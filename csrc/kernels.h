@@ -1,7 +1,7 @@
 /* The backend boundary. Schemes reach arithmetic and hashing only through these tables.
  *
  * Unless a kernel says otherwise, its data may be secret and its sizes and moduli are public.
- * Kernels leave secrets on the stack, which kem.c wipes once at the end of a call.
+ * Kernels leave secrets on the stack, which pql_wipe_stack clears at the end of a call.
  * Pointers need no alignment beyond their type's. */
 #ifndef PQL_KERNELS_H
 #define PQL_KERNELS_H
@@ -112,6 +112,22 @@ typedef void rec_kernel(uint16_t *restrict bits, const uint16_t *restrict v,
 /* out = a * b modulo X^256 + 1 and 2^13. */
 typedef void toom_cook_kernel(uint16_t *out, const uint16_t *a, const uint16_t *b);
 
+/* For each of SEARCH_GROUP numbers, how many entries of a public table are below it. Byte p of
+ * number j is numbers[p * SEARCH_GROUP + j]. The table is a binary tree of `depth` <= 8 levels
+ * whose root is node 1, and byte p of node i is tree[p * SEARCH_NODES + i]. Every byte has its
+ * top bit flipped, so that signed comparisons order them. */
+enum { SEARCH_GROUP = 64, SEARCH_NODES = 256, MAX_SEARCH_PLANES = 24 };
+typedef void search_kernel(uint8_t *out, const uint8_t *numbers, const uint8_t *tree,
+                           unsigned depth, size_t planes);
+/* samples = multiplier * samples + magnitudes, each negated if its sign byte is odd. */
+typedef void accumulate_kernel(int64_t *restrict samples, uint32_t multiplier,
+                               const uint8_t *restrict magnitudes, const uint8_t *restrict signs);
+
+/* out[j * row_count + i] = <secret j, row i> mod 2^32. n is a multiple of INNER_PRODUCT_STEP. */
+enum { INNER_PRODUCT_STEP = 16 };
+typedef void inner_products_kernel(uint32_t *out, const uint32_t *secrets, size_t secret_count,
+                                   const uint32_t *rows, size_t row_count, size_t n);
+
 /* out[t] = the sum of a[i] * b[t - i], added in order of rising i and never fused. b is preceded
  * and followed by CONVOLVE_PADDING zeros, and a is finite. */
 enum { CONVOLVE_PADDING = 64 };
@@ -125,6 +141,9 @@ typedef struct {
     help_rec_kernel *help_rec;
     rec_kernel *rec;
     toom_cook_kernel *toom_cook;
+    search_kernel *search;
+    accumulate_kernel *accumulate;
+    inner_products_kernel *inner_products;
     convolve_kernel *convolve;
 } kernel_table;
 
@@ -132,6 +151,10 @@ extern const kernel_table pql_portable_table, pql_avx2_table, pql_avx512_table;
 
 /* NULL if the backend is unavailable. */
 const kernel_table *pql_kernels(int backend);
+
+/* As pack and unpack, for up to 32 bits. */
+void pql_pack32(uint8_t *out, const uint32_t *values, size_t count, unsigned bits);
+void pql_unpack32(uint32_t *out, const uint8_t *bytes, size_t count, unsigned bits);
 
 /* Vector kernels leave the last few values to these. */
 pack_kernel pql_portable_pack;
@@ -162,6 +185,9 @@ ring_combine_kernel KERNEL(combine);
 toom_cook_kernel KERNEL(toom_cook);
 help_rec_kernel KERNEL(help_rec);
 rec_kernel KERNEL(rec);
+search_kernel KERNEL(search);
+accumulate_kernel KERNEL(accumulate);
+inner_products_kernel KERNEL(inner_products);
 convolve_kernel KERNEL(convolve);
 #endif
 

@@ -18,6 +18,14 @@ static ring_factor to_factor(const pql_ring *ring, uint32_t w)
     return (ring_factor){(uint16_t)value, (uint16_t)(value * ring->q_inverse)};
 }
 
+uint32_t pql_some_root(uint32_t q, uint32_t order)
+{
+    uint32_t non_square = 2;
+    while (power_mod(non_square, q / 2, q) == 1)
+        non_square++;
+    return power_mod(non_square, q / order, q);
+}
+
 ring_factor pql_inverse_factor(const pql_ring *ring, uint32_t w)
 {
     return to_factor(ring, power_mod(w % ring->q, ring->q - 2u, ring->q));

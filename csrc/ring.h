@@ -36,6 +36,9 @@ struct pql_ring {
     void *backend_tables;
 };
 
+/* A root of unity of this order, a power of two that divides q - 1, for a prime q. */
+uint32_t pql_some_root(uint32_t q, uint32_t order);
+
 /* 1 / w, for a prime q that does not divide w. */
 ring_factor pql_inverse_factor(const pql_ring *ring, uint32_t w);
 

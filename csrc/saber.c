@@ -1,32 +1,19 @@
 /* Saber's encryption and key exchange, at any parameters. See pqlattice/schemes/saber.py.
- *
- * q is a power of two and has no NTT. But a secret is small, so a sum of products is small too,
- * and its residues modulo two NTT primes give it exactly. That is faster than Toom-Cook, because
- * each polynomial is transformed once and each sum transformed back once. */
+ * Its products go through a pair of primes, which is faster than Toom-Cook. */
 #include "pke.h"
-#include "ring.h"
+#include "prime_pair.h"
 
-enum { N = MODULE_N, MAX_MU = 64, BYTES_PER_BIT = N / 8, PRIMES = 2 };
-
-/* Pairs of primes with their 256th roots of unity, from the fastest to the largest. */
-static const struct {
-    uint16_t q, root;
-} PRIME_PAIRS[][PRIMES] = {
-    {{3329, 17}, {7681, 198}},
-    {{14593, 141}, {15361, 10}},
-    {{61441, 137}, {64513, 1018}},
-};
+enum { N = MODULE_N, MAX_MU = 64, BYTES_PER_BIT = N / 8 };
 
 typedef struct {
     pke pke;
-    pql_ring *rings[PRIMES];
-    ring_factor first_inverse; /* of the first prime, modulo the second */
+    prime_pair pair;
     size_t rank;
     unsigned log_q, log_p, log_t, mu;
 } saber;
 
-/* A transformed polynomial is PRIMES * N values. A public state is the transforms of b and of A by
- * rows, then the bytes of A. A secret state is the multipliers of s for each prime in turn. */
+/* A public state is the transforms of b and of A by rows, then the bytes of A. A secret state is
+ * the multipliers of s. */
 enum { TRANSFORM = PRIMES * N };
 
 static uint16_t *matrix_of(const saber *scheme, const void *public_state)
@@ -69,11 +56,7 @@ static void transform_packed(const saber *scheme, uint16_t *out, const uint8_t *
     _Alignas(ALIGNMENT) uint16_t f[N];
     for (size_t i = 0; i < count; i++, bytes += bits * BYTES_PER_BIT) {
         scheme->pke.kem.kernels->codec.unpack(f, bytes, N, bits);
-        for (size_t p = 0; p < PRIMES; p++, out += N) {
-            const pql_ring *ring = scheme->rings[p];
-            ring->kernels->lift(ring, out, f, bits);
-            ring->kernels->ntt(ring, out);
-        }
+        pql_pair_transform(&scheme->pair, out + i * TRANSFORM, f, bits);
     }
 }
 
@@ -82,28 +65,15 @@ static void set_secret(const saber *scheme, uint16_t *secret_state, size_t i, co
                        unsigned bits)
 {
     _Alignas(ALIGNMENT) uint16_t f[N];
-    for (size_t p = 0; p < PRIMES; p++) {
-        const pql_ring *ring = scheme->rings[p];
-        ring->kernels->lift(ring, f, s, bits);
-        ring->kernels->ntt(ring, f);
-        ring->kernels->multiplier(ring, secret_state + (p * scheme->rank + i) * 2 * N, f);
-    }
+    pql_pair_multiplier(&scheme->pair, secret_state, i, scheme->rank, s, bits, f);
 }
 
 /* The inner product modulo 2^16 of the secret with transforms that lie `stride` apart. */
 static void inner_product(const saber *scheme, uint16_t *out, const uint16_t *a, size_t stride,
                           const uint16_t *secret_state)
 {
-    _Alignas(ALIGNMENT) uint16_t first[N];
-    for (size_t p = 0; p < PRIMES; p++) {
-        const pql_ring *ring = scheme->rings[p];
-        uint16_t *residues = p ? out : first;
-        ring->kernels->dot(ring, residues, NULL, a + p * N, stride,
-                           secret_state + p * scheme->rank * 2 * N, scheme->rank);
-        ring->kernels->inverse_ntt(ring, residues);
-    }
-    scheme->rings[1]->kernels->combine(scheme->rings[1], out, first, scheme->rings[0]->q,
-                                       scheme->first_inverse);
+    _Alignas(ALIGNMENT) uint16_t residues[N];
+    pql_pair_dot(&scheme->pair, out, residues, a, stride, secret_state, scheme->rank);
 }
 
 /* The paper's h and h1. */
@@ -282,27 +252,8 @@ static ptrdiff_t exchange_finish(const pql_kem *kem, const kem_group *group)
 
 static void destroy(pql_kem *kem)
 {
-    for (size_t p = 0; p < PRIMES; p++)
-        pql_ring_free(((saber *)kem)->rings[p]);
+    pql_pair_free(&((saber *)kem)->pair);
     free(kem);
-}
-
-/* Takes the first pair of primes that can hold every inner product. */
-static bool make_rings(saber *scheme, int backend)
-{
-    uint64_t bound = (uint64_t)scheme->rank * N * (scheme->mu / 2) << (scheme->log_q - 1);
-    for (size_t i = 0; i < sizeof PRIME_PAIRS / sizeof *PRIME_PAIRS; i++) {
-        if (bound >= (uint64_t)PRIME_PAIRS[i][0].q * (PRIME_PAIRS[i][1].q / 2))
-            continue;
-        for (size_t p = 0; p < PRIMES; p++)
-            scheme->rings[p] =
-                pql_ring_new(backend, N, PRIME_PAIRS[i][p].q, PRIME_PAIRS[i][p].root, 2);
-        if (!scheme->rings[0] || !scheme->rings[1])
-            return false;
-        scheme->first_inverse = pql_inverse_factor(scheme->rings[1], scheme->rings[0]->q);
-        return true;
-    }
-    return false;
 }
 
 pql_kem *pql_saber_new(int backend, uint32_t rank, uint32_t log_q, uint32_t log_p, uint32_t log_t,
@@ -351,7 +302,7 @@ pql_kem *pql_saber_new(int backend, uint32_t rank, uint32_t log_q, uint32_t log_
         .log_t = log_t,
         .mu = mu,
     };
-    if (!make_rings(scheme, backend)) {
+    if (!pql_pair_init(&scheme->pair, backend, N, (uint64_t)rank * N * (mu / 2) << (log_q - 1))) {
         destroy(&scheme->pke.kem);
         return NULL;
     }

@@ -78,6 +78,9 @@ INLINE void wipe(void *memory, size_t size)
     __asm__ volatile("" : : "r"(memory) : "memory");
 }
 
+/* Wipes the frames of the functions that the caller has called. */
+void pql_wipe_stack(void);
+
 /* Hides a value's range from the optimiser, which could otherwise turn a mask into a branch. */
 INLINE uint32_t opaque(uint32_t x)
 {

@@ -44,7 +44,7 @@ def cca_bounds(
     >>> round(bounds.classical.log2), round(bounds.quantum.log2)
     (-72, -2)
     """
-    if not isinstance(model, DecodingFailure):
+    if not isinstance(model, DecodingFailure) or model.units * model.unit_bits != 256:
         raise ParameterError("The CCA bounds need the failure_model() of a Saber or ML-KEM set.")
     q_g = as_integer(g_queries, "g_queries", 1, 2**1024)
     q_h = as_integer(h_queries, "h_queries", 1, 2**1024)

@@ -1,4 +1,4 @@
-"""How often a bit of Saber or ML-KEM decodes wrongly."""
+"""How often a value of Saber, ML-KEM, BCNS or the LWE exchange decodes wrongly."""
 
 import functools
 import math
@@ -29,22 +29,31 @@ def _term(values: np.ndarray, probabilities: Reals) -> TableTerm:
         return TableTerm(low, np.log(np.bincount(values - low, probabilities)))
 
 
-def _ramp(greatest_accepted: list[int]) -> Ramp:
-    limits = np.sort(greatest_accepted)
-    return Ramp(
-        int(limits[0]) + 1, int(limits[-1]) + 1, lambda x: np.searchsorted(limits, x) / len(limits)
+def _ramp(greatest_accepted: list[int], offset: int, divisor: int) -> Ramp:
+    """P(x / divisor + u passes its limit), for u uniform on [-offset, offset)."""
+    limits = np.array(greatest_accepted)[:, None]
+
+    def between(x: Reals) -> Reals:
+        passing = x / divisor + max(offset - 1, 0) - limits
+        return np.asarray(np.clip(passing / (2 * offset or 1), 0, 1).mean(axis=0))
+
+    first, last = (
+        min(greatest_accepted) + 1 - max(offset - 1, 0),
+        max(greatest_accepted) + 1 + offset,
     )
+    return Ramp(divisor * first, divisor * last, between)
 
 
-def log_bit_failure(model: DecodingFailure) -> tuple[float, bool]:
+def log_unit_failure(model: DecodingFailure) -> tuple[float, bool]:
     """ln P, and whether it is exact. Otherwise it is a Chernoff bound."""
     d = model.divisor
     laws = [(*_product_law(products), products.copies) for products in model.products]
     laws += [(d * x, p, 1) for x, p in map(_arrays, model.addends)]
     tails, exact = [], True
-    for sign, end in ((1, 1), (-1, 0)):
+    # In the mirror image the offset is uniform on (-offset, offset], which is 1 more.
+    for sign, end, shift in ((1, 1, 0), (-1, 0, int(model.offset > 0))):
         terms = [(_term(sign * x, p), copies) for x, p, copies in laws]
-        ramp = _ramp([sign * d * accepted[end] for accepted in model.accepted])
+        ramp = _ramp([sign * ends[end] - shift for ends in model.accepted], model.offset, d)
         try:
             tails.append(log_failure(terms, ramp, multiples_of=d))
         except OutOfRangeError as beyond:

@@ -26,21 +26,21 @@ class Failure:
     kind: Literal["exact", "bound", "heuristic"]
     method: str
     model: str
-    log2_per_bit: float | None = None
+    log2_per_unit: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        per_bit = None if self.log2_per_bit is None else finite_or_none(self.log2_per_bit)
-        return {**vars(self), "log2": finite_or_none(self.log2), "log2_per_bit": per_bit}
+        per_unit = None if self.log2_per_unit is None else finite_or_none(self.log2_per_unit)
+        return {**vars(self), "log2": finite_or_none(self.log2), "log2_per_unit": per_unit}
 
 
-def _exact(log_bit: float, bits: int, model: str) -> Failure:
-    """Errors wrap around q, so at worst a bit is a coin toss."""
-    log_bit = min(log_bit, -LN2)
-    if log_bit < -60:
-        log_any = log_bit + math.log(bits)
+def _exact(log_unit: float, units: int, model: str, unit_bits: int = 1) -> Failure:
+    """Errors wrap around q, so at worst a unit is a blind guess."""
+    log_unit = min(log_unit, math.log1p(-(0.5**unit_bits)))
+    if log_unit < -60:
+        log_any = log_unit + math.log(units)
     else:
-        log_any = math.log(-math.expm1(bits * math.log1p(-math.exp(log_bit))))
-    return Failure(log_any / LN2, "exact", "true value", model, log_bit / LN2)
+        log_any = math.log(-math.expm1(units * math.log1p(-math.exp(log_unit))))
+    return Failure(log_any / LN2, "exact", "true value", model, log_unit / LN2)
 
 
 def _bound(log_exchange: float, method: str, model: str) -> Failure:
@@ -53,11 +53,12 @@ def _check(model: FailureModel) -> None:
 
 
 def _decoding(model: DecodingFailure) -> Failure:
-    log_bit, exact = decoding_failure.log_bit_failure(model)
-    assumptions = "rounded values are uniform, and bits are independent"
+    log_unit, exact = decoding_failure.log_unit_failure(model)
+    assumptions = "rounded values are uniform, and coefficients fail independently"
     if exact:
-        return _exact(log_bit, model.bits, f"exact error law and decoding rule; {assumptions}")
-    return _bound(log_bit + math.log(model.bits), "Chernoff bound", assumptions)
+        description = f"exact error law and decoding rule; {assumptions}"
+        return _exact(log_unit, model.units, description, model.unit_bits)
+    return _bound(log_unit + math.log(model.units), "Chernoff bound", assumptions)
 
 
 def _chernoff_cramer(proof: SubgaussianProof) -> Failure:

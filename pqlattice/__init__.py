@@ -23,7 +23,10 @@ from .kem import KEM, Batch, PreparedKey, SaberKE, SaberPKE, SingleUseSecret, ke
 from .problems import LWE
 from .registry import names, parameters
 from .ring import Ring
+from .samplers import GaussianSampler
 from .schemes.base import Parameters
+from .schemes.bcns import BCNS
+from .schemes.lwe_kex import LWEKex
 from .schemes.ml_kem import MLKEM
 from .schemes.newhope import NewHope
 from .schemes.saber import Saber
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
     from .analysis import Report, analyze
 
 __all__ = [
+    "BCNS",
     "KEM",
     "LWE",
     "MLKEM",
@@ -44,6 +48,8 @@ __all__ = [
     "Error",
     "FormatError",
     "Gaussian",
+    "GaussianSampler",
+    "LWEKex",
     "NewHope",
     "ParameterError",
     "Parameters",

@@ -173,6 +173,18 @@ class GaussianShape(Distribution):
         return -reach, reach
 
 
+@lru_cache(maxsize=16)
+def gaussian_weight(sigma: Precise) -> Precise:
+    """The sum of exp(-x²/2σ²) over the integers."""
+    mp = precise()
+    sigma = mp.mpf(sigma)
+    if sigma < 1:
+        return mp.fsum(mp.exp(-((x / sigma) ** 2) / 2) for x in range(-20, 21))
+    # Poisson summation
+    dual = mp.fsum(mp.exp(-2 * (mp.pi * sigma * x) ** 2) for x in range(-4, 5))
+    return sigma * mp.sqrt(2 * mp.pi) * dual
+
+
 class Gaussian(GaussianShape):
     """The discrete Gaussian, with weight exp(-x²/2σ²). Estimates take σ as its deviation."""
 
@@ -183,22 +195,9 @@ class Gaussian(GaussianShape):
     def variance(self) -> Fraction:
         return Fraction(self.sigma) ** 2
 
-    @cached_property
-    def _total_weight(self) -> Precise:
-        mp = precise()
-        sigma = mp.mpf(self.sigma)
-        if sigma < 1:
-            return mp.fsum(mp.exp(-((x / sigma) ** 2) / 2) for x in range(-20, 21))
-        # Poisson summation
-        dual = mp.fsum(mp.exp(-2 * (mp.pi * sigma * x) ** 2) for x in range(-4, 5))
-        return sigma * mp.sqrt(2 * mp.pi) * dual
-
-    def __getstate__(self) -> dict[str, float]:
-        return {"sigma": self.sigma}  # numbers of our own mpmath context do not pickle
-
     def probability(self, x: int) -> Precise:
         mp = precise()
-        return mp.exp(-((mp.mpf(x) / self.sigma) ** 2) / 2) / self._total_weight
+        return mp.exp(-((mp.mpf(x) / self.sigma) ** 2) / 2) / gaussian_weight(self.sigma)
 
 
 class RoundedGaussian(GaussianShape):

@@ -25,6 +25,12 @@ def format_integer(x: int) -> str:
     return f"2^{exponent}{offset:+}" if offset else f"2^{exponent}"
 
 
+def format_value(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return format_integer(value) if isinstance(value, int) else str(value)
+
+
 @dataclass(frozen=True)
 class Description:
     """A frozen dataclass whose fields may be given as text, and changed by name."""
@@ -158,17 +164,20 @@ class Products(NamedTuple):
 
 @dataclass(frozen=True)
 class DecodingFailure(Description):
-    """Each of `bits` bits has the error (sum of the products) / divisor + (sum of the addends).
+    """Each of `units` values has the error (sum of products) / divisor + (sum of addends) + u,
+    where u is uniform on [-offset, offset). The division is known to be exact.
 
-    The division is known to be exact. A bit decodes if its error lies in its accepted range, ends
-    included; if the range depends on the bit's value, there is one for each.
+    A value carries `unit_bits` bits, and decodes if its error lies in its accepted range, ends
+    included. If the range depends on the bit's value, there is one for each.
     """
 
     products: tuple[Products, ...]
     addends: tuple[Distribution, ...]
     accepted: tuple[tuple[int, int], ...]
-    bits: int
+    units: int
+    unit_bits: int = 1
     divisor: int = 1
+    offset: int = 0
 
 
 FailureModel = ReconciliationFailure | DecodingFailure

@@ -3,6 +3,8 @@
 from .errors import ParameterError, shown
 from .inputs import as_choice
 from .schemes.base import Parameters
+from .schemes.bcns import BCNS
+from .schemes.lwe_kex import LWEKex
 from .schemes.ml_kem import MLKEM
 from .schemes.newhope import NewHope
 from .schemes.saber import Saber
@@ -12,6 +14,8 @@ _SETS: dict[str, Parameters] = {
     "newhope-2016": NewHope(variant="2016"),
     "newhope-2015": NewHope(k=8, variant="2015"),
     "jarjar": NewHope(n=512, k=24, dimension=2),
+    "bcns": BCNS(),
+    "lwe-kex": LWEKex(),
     "lightsaber": Saber(rank=2, log_t=3, mu=10),
     "saber": Saber(),
     "firesaber": Saber(rank=4, log_t=6, mu=6),

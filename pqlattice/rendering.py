@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from tabulate import tabulate
 
 from .estimators import CoreSVPAttack, Failure
-from .problems import LWE, format_integer
+from .problems import LWE, format_value
 from .version import __version__
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def _failures(report: "Report") -> list[Failure]:
 
 def _sections(report: "Report") -> _Sections:
     params = report.params
-    fields = params.to_dict() if isinstance(params, LWE) else dataclasses.asdict(params)
+    fields = params.to_dict() if isinstance(params, LWE) else params.fields()
     if isinstance(params, LWE):
         fields["m"] = params.m or "unbounded"
         for role, law in (("secret", params.secret), ("error", params.error)):
@@ -58,10 +58,7 @@ def _sections(report: "Report") -> _Sections:
             fields[f"{role} standard deviation"] = stddev
     sizes = dataclasses.asdict(report.sizes) if report.sizes else {}
     return {
-        "Parameters": {
-            name: format_integer(value) if isinstance(value, int) else str(value)
-            for name, value in fields.items()
-        },
+        "Parameters": {name: format_value(value) for name, value in fields.items()},
         "Sizes, bytes": {name.replace("_", " "): str(size) for name, size in sizes.items()},
         "Core-SVP, primal attack": _attack_rows(report.core_svp.primal),
         "Core-SVP, dual attack": _attack_rows(report.core_svp.dual),

@@ -12,6 +12,8 @@ import pqlattice as pq
 from pqlattice import estimators as est
 from pqlattice.schemes.ml_kem import compress, decompress
 
+ML_KEM_NAMES = ["ml-kem-512", "ml-kem-768", "ml-kem-1024"]
+
 
 # From the Saber authors' and the Kyber authors' scripts, which round the decoding rule.
 @pytest.mark.parametrize(
@@ -34,8 +36,8 @@ def test_failure_probabilities(name, published):
     ("name", "profile", "beta"),
     [
         *zip(["lightsaber", "saber", "firesaber"], ["line"] * 3, [404, 648, 890], strict=True),
-        *zip(pq.names()[7:10], ["line"] * 3, [405, 623, 873], strict=True),
-        *zip(pq.names()[7:10], ["clipped"] * 3, [405, 625, 877], strict=True),
+        *zip(ML_KEM_NAMES, ["line"] * 3, [405, 623, 873], strict=True),
+        *zip(ML_KEM_NAMES, ["clipped"] * 3, [405, 625, 877], strict=True),
     ],
 )
 def test_primal_block_sizes(name, profile, beta):
@@ -82,7 +84,7 @@ def test_ml_kem_against_direct_convolution_and_the_real_decoder():
     for bit in (0, 1):
         received = [(decompress([bit], 1, q)[0] + x) % q for x in law.values()]
         expected += np.dot(law.probabilities, np.array(compress(received, 1, q)) != bit) / 2
-    assert est.failure_probability(model).log2_per_bit == pytest.approx(
+    assert est.failure_probability(model).log2_per_unit == pytest.approx(
         math.log2(expected), abs=1e-6
     )
 

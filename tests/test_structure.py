@@ -11,10 +11,10 @@ import pytest
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"version", "errors", "inputs", "distributions", "problems"},
-    {"ring", "encoding", "symmetric", "reconciliation", "toom_cook"},
+    {"ring", "encoding", "symmetric", "reconciliation", "toom_cook", "nussbaumer"},
     {"_native"},
     {"estimators"},
-    {"schemes"},
+    {"samplers", "schemes"},
     {"kem", "registry", "analysis", "rendering", "timing"},
     {"commands", "estimate", "bench", "__init__"},
 ]

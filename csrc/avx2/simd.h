@@ -49,6 +49,11 @@ INLINE void store_block(void *target, __m128i block)
 
 enum { BLOCK_LEVELS = 1 };
 
+INLINE lanes16 broadcast_block(const uint8_t *source)
+{
+    return (lanes16)_mm256_broadcastsi128_si256(load_block(source));
+}
+
 /* Block b comes from source + b * stride. */
 INLINE lanes16 load_blocks(const uint8_t *source, size_t stride)
 {
@@ -99,6 +104,11 @@ INLINE lanes16 narrow(lanes16 a, lanes16 b)
 #else
 
 enum { BLOCK_LEVELS = 2 };
+
+INLINE lanes16 broadcast_block(const uint8_t *source)
+{
+    return (lanes16)_mm512_broadcast_i32x4(load_block(source));
+}
 
 INLINE lanes16 load_blocks(const uint8_t *source, size_t stride)
 {

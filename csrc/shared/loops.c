@@ -31,3 +31,13 @@ void KERNEL(convolve)(double *out, const double *a, size_t a_size, const double 
         memcpy(out + t, sums, smaller(WIDTH, size - t) * sizeof *out);
     }
 }
+
+void KERNEL(accumulate)(int64_t *restrict samples, uint32_t multiplier,
+                        const uint8_t *restrict magnitudes, const uint8_t *restrict signs)
+{
+    for (size_t j = 0; j < SEARCH_GROUP; j++) {
+        int16_t negative = (int16_t)-(signs[j] & 1);
+        int16_t small = (int16_t)((magnitudes[j] ^ negative) - negative);
+        samples[j] = (int64_t)((uint64_t)samples[j] * multiplier + (uint64_t)small);
+    }
+}

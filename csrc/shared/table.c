@@ -32,5 +32,8 @@ const kernel_table KERNEL(table) = {
     .help_rec = KERNEL(help_rec),
     .rec = KERNEL(rec),
     .toom_cook = KERNEL(toom_cook),
+    .search = KERNEL(search),
+    .accumulate = KERNEL(accumulate),
+    .inner_products = KERNEL(inner_products),
     .convolve = KERNEL(convolve),
 };

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, NoReturn
 from _pqlattice_native import ffi, lib
 
 from . import NATIVE_BACKENDS, MalformedItemError
+from .samplers import NativeSampler
 
 _OK = lib.PQL_OK
 _POINTERS = ffi.typeof("pql_prepared *[]")
@@ -34,10 +35,11 @@ def _output(size: int) -> tuple[Any, memoryview]:
 class NativeEngine:
     """One parameter set on one backend. Outputs are allocated per call, so threads may share it."""
 
-    def __init__(self, context: Any) -> None:
+    def __init__(self, context: Any, borrowed: object = None) -> None:
         if context == ffi.NULL:
             raise MemoryError("C could not build the context for a set within its limits")
         self._context = ffi.gc(context, lib.pql_kem_free)
+        self._borrowed = borrowed  # what the context points to
         sizes = lib.pql_kem_sizes(context)
         self._keygen_coins_size, self._encaps_coins_size = sizes.keygen_coins, sizes.encaps_coins
         self._public_key_size, self._secret_key_size = sizes.public_key, sizes.secret_key
@@ -185,3 +187,14 @@ def newhope(
     cached_seed = ffi.NULL if seed is None else _new("char[32]", seed)
     index = NATIVE_BACKENDS.index(backend)
     return NativeEngine(lib.pql_newhope_new(index, n, q, root, k, dimension, code, cached_seed))
+
+
+def bcns(backend: str, a: list[int], tree: bytes) -> NativeEngine:
+    tables = _new("uint32_t[1024]", a), _new("char[6144]", tree)
+    return NativeEngine(lib.pql_bcns_new(NATIVE_BACKENDS.index(backend), *tables))
+
+
+def lwe_kex(sampler: NativeSampler, numbers: tuple[int, ...], a: bytes) -> NativeEngine:
+    """numbers are n, log_q, B, C, n_bar and m_bar."""
+    matrix = _input(memoryview(a), 4 * numbers[0] ** 2)
+    return NativeEngine(lib.pql_lwe_kex_new(sampler.pointer, *numbers, matrix), sampler)

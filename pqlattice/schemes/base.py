@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from ..problems import LWE, Description, FailureModel, format_integer
+from ..problems import LWE, Description, FailureModel, format_value
 
 if TYPE_CHECKING:
     from .._native.engines import NativeEngine
@@ -82,9 +82,10 @@ class Parameters(Description, ABC):
         """What a reader of this set's report should know."""
         return []
 
+    def fields(self) -> dict[str, object]:
+        """What tells this set from others of its family, for display."""
+        return dataclasses.asdict(self)
+
     def __str__(self) -> str:
-        fields = ", ".join(
-            f"{name}={format_integer(value) if isinstance(value, int) else value}"
-            for name, value in dataclasses.asdict(self).items()
-        )
+        fields = ", ".join(f"{name}={format_value(value)}" for name, value in self.fields().items())
         return f"{type(self).__name__}({fields})"

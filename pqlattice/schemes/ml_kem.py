@@ -108,7 +108,7 @@ class MLKEM(Parameters):
             ),
             addends=(noise, compression_error(self.dv, q)),
             accepted=((greatest_one + 1 - q, least_one - 1), (least_one - one, greatest_one - one)),
-            bits=N,
+            units=N,
         )
 
     def reference(self) -> "MLKEMScheme":

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 Vector: TypeAlias = list[Polynomial]
 
 _MAX_ROUNDED_BITS = 12
-_NATIVE_PRODUCT_LIMIT = 61441 * (64513 // 2)  # what the largest primes of csrc/saber.c can hold
+_NATIVE_PRODUCT_LIMIT = 61441 * (64513 // 2)  # what the primes of csrc/prime_pair.c can hold
 
 
 @dataclass(frozen=True)
@@ -83,9 +83,10 @@ class Saber(Parameters):
         noise = Products(Binomial(self.mu // 2), (self._rounding_error(),), 2 * self.rank * N)
         return DecodingFailure(
             products=(noise,),
-            addends=(Uniform(-half, half - 1),),
+            addends=(),
             accepted=((-quarter, quarter - 1),),
-            bits=N,
+            units=N,
+            offset=half,
             divisor=2 ** (self.log_q - self.log_p),
         )
 

@@ -1,4 +1,3 @@
-/* A page fault costs as much as several transforms, and a batch's outputs are all new pages. */
 #include "support.h"
 
 #ifdef __linux__
@@ -6,7 +5,15 @@
 #include <unistd.h>
 #endif
 
-void pql_prefault(char *memory, size_t size)
+/* Hash states and spilled registers hold secrets. The deepest calls use about 4 KiB. */
+__attribute__((noinline)) void pql_wipe_stack(void)
+{
+    uint8_t frames[6144];
+    wipe(frames, sizeof frames);
+}
+
+/* A page fault costs as much as several transforms, and a batch's outputs are all new pages. */
+void pql_prefault(void *memory, size_t size)
 {
 #if defined(MADV_HUGEPAGE) && defined(MADV_POPULATE_WRITE)
     size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)memory & (page - 1);
@@ -15,8 +22,8 @@ void pql_prefault(char *memory, size_t size)
     size = (size - skipped) & ~(page - 1);
     /* Both are only advice: if the kernel declines, the pages arrive one by one. */
     if (size >= 4 << 20)
-        madvise(memory + skipped, size, MADV_HUGEPAGE);
-    madvise(memory + skipped, size, MADV_POPULATE_WRITE);
+        madvise((char *)memory + skipped, size, MADV_HUGEPAGE);
+    madvise((char *)memory + skipped, size, MADV_POPULATE_WRITE);
 #else
     (void)memory;
     (void)size;
