@@ -6,7 +6,10 @@
 enum { N = 1024, DIGITS = 3, DIGIT_BITS = 11, HALF_DIGIT = 1 << (DIGIT_BITS - 1) };
 enum { TRANSFORM = PRIMES * N, TABLE_DEPTH = 6, GREATEST_NOISE = 52, SAMPLE_SIZE = 24 };
 enum { SIGNS_SIZE = SEARCH_GROUP / 8, NOISE_SIZE = N / 8 + N * SAMPLE_SIZE };
-enum { STREAM_SIZE = 3 * NOISE_SIZE + N / 4 };
+enum {
+    GROUP_BYTES = SIGNS_SIZE + SEARCH_GROUP * SAMPLE_SIZE,
+    STREAM_SIZE = 3 * NOISE_SIZE + N / 4
+};
 #define Q ((uint64_t)UINT32_MAX)
 
 typedef struct {
@@ -27,18 +30,32 @@ typedef struct {
     uint32_t f[N];
 } workspace;
 
+/* Words first and then bytes, because compilers vectorise a stride of 8 but not one of 24. */
+static void to_planes(uint8_t planes[restrict SAMPLE_SIZE][SEARCH_GROUP], const uint8_t *numbers)
+{
+    for (size_t first = 0; first < SAMPLE_SIZE; first += 8) {
+        uint8_t words[8 * SEARCH_GROUP];
+        for (size_t j = 0; j < SEARCH_GROUP; j++)
+            memcpy(words + 8 * j, numbers + j * SAMPLE_SIZE + first, 8);
+        for (size_t j = 0; j < SEARCH_GROUP; j++) {
+            UNROLL
+            for (size_t p = 0; p < 8; p++)
+                planes[first + p][j] = words[8 * j + p] ^ 0x80;
+        }
+    }
+}
+
 static void sample_noise(const bcns *scheme, uint16_t *out, const uint8_t *stream)
 {
     _Alignas(ALIGNMENT) uint8_t planes[SAMPLE_SIZE][SEARCH_GROUP], magnitudes[SEARCH_GROUP];
     const kernel_table *kernels = scheme->kem.kernels;
+    uint8_t signs[N / 8];
+    for (size_t group = 0; group < N / SEARCH_GROUP; group++)
+        memcpy(signs + group * SIGNS_SIZE, stream + group * GROUP_BYTES, SIGNS_SIZE);
+    kernels->codec.unpack(out, signs, N, 1);
     for (size_t start = 0; start < N; start += SEARCH_GROUP, out += SEARCH_GROUP) {
-        kernels->codec.unpack(out, stream, SEARCH_GROUP, 1);
-        stream += SIGNS_SIZE;
-        for (size_t j = 0; j < SEARCH_GROUP; j++, stream += SAMPLE_SIZE) {
-            UNROLL
-            for (size_t p = 0; p < SAMPLE_SIZE; p++)
-                planes[p][j] = stream[p] ^ 0x80;
-        }
+        to_planes(planes, stream + SIGNS_SIZE);
+        stream += GROUP_BYTES;
         kernels->search(magnitudes, (const uint8_t *)planes, scheme->tree, TABLE_DEPTH,
                         SAMPLE_SIZE);
         for (size_t j = 0; j < SEARCH_GROUP; j++)

@@ -8,7 +8,6 @@ microseconds that each took on average.
 import argparse
 import os
 import subprocess
-from functools import partial
 
 from tabulate import tabulate
 
@@ -16,11 +15,11 @@ import pqlattice as pq
 from pqlattice.timing import Timing, interleaved, processor, trials_for
 
 
-def time_peer(peer: "subprocess.Popen[str]", count: int) -> Timing:
+def ask(peer: "subprocess.Popen[str]", count: int) -> list[float]:
     assert peer.stdin
     assert peer.stdout
     print(count, file=peer.stdin, flush=True)
-    return Timing(*map(float, peer.stdout.readline().split()))
+    return list(map(float, peer.stdout.readline().split()))
 
 
 def main() -> None:
@@ -36,7 +35,7 @@ def main() -> None:
     kem = pq.kem(arguments.name, arguments.backend)
     pipe = subprocess.PIPE
     with subprocess.Popen(arguments.peer, stdin=pipe, stdout=pipe, text=True) as peer:
-        trials = {"peer": partial(time_peer, peer, 128), **trials_for(kem, arguments.batch)}
+        trials = {"peer": lambda: Timing(*ask(peer, 128)), **trials_for(kem, arguments.batch)}
         timings = interleaved(trials, arguments.seconds)
     rows = [[k, *t, t.exchange, timings["peer"].exchange / t.exchange] for k, t in timings.items()]
     print(tabulate(rows, ["µs", *Timing._fields, "exchange", "speed-up"], floatfmt=".2f"))

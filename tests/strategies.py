@@ -46,3 +46,11 @@ def saber_sets(draw):
     log_p = draw(st.integers(max(2, log_q - 12), log_q - 1))
     mu = min(2 * draw(st.integers(1, 6) | st.integers(1, 32)), 2**log_p - 2)
     return pq.Saber(draw(st.integers(1, 4)), log_q, log_p, draw(st.integers(1, log_p - 1)), mu)
+
+
+@st.composite
+def lwe_kex_sets(draw):
+    log_q = draw(st.integers(8, 32) | st.just(32))
+    extracted, truncated = draw(st.integers(1, log_q - 2)), draw(st.integers(0, min(12, log_q - 2)))
+    n, n_bar, m_bar = draw(st.integers(1, 70)), draw(st.integers(1, 9)), draw(st.integers(1, 20))
+    return pq.LWEKex(n, log_q, extracted, truncated, n_bar, m_bar, draw(st.floats(0.5, 20)))

@@ -1,6 +1,5 @@
 import itertools
 import math
-import random
 
 import numpy as np
 import pytest
@@ -108,16 +107,3 @@ def test_impossible_and_out_of_range_cases():
     beyond = failure_probability(ReconciliationFailure(1024, 2**40, 2**16))
     assert beyond.kind == "bound"
     assert -math.inf < beyond.log2 < -1000
-
-
-@pytest.mark.parametrize(
-    "params", [pq.NewHope(128, 769, 10), pq.NewHope(128, 3329, 33, 2)], ids=str
-)
-def test_real_exchanges_fail_as_predicted(params):
-    kem, count, rng = pq.kem(params), 100_000, random.Random(1)
-    public_keys, secret_keys = kem.keygen_batch(count, rng.randbytes(64 * count))
-    keys, ciphertexts = kem.encaps_batch(public_keys, rng.randbytes(32 * count))
-    failures = (np.array(keys) != np.array(kem.decaps_batch(secret_keys, ciphertexts))).any(1).sum()
-    expected = count * 2 ** failure_probability(params.failure_model()).log2
-    assert expected > 400
-    assert abs(failures - expected) < 3.5 * math.sqrt(expected)

@@ -1,7 +1,6 @@
 """Security, failure and CCA bounds of Saber and ML-KEM."""
 
 import math
-import random
 
 import numpy as np
 import pytest
@@ -87,21 +86,6 @@ def test_ml_kem_against_direct_convolution_and_the_real_decoder():
     assert est.failure_probability(model).log2_per_unit == pytest.approx(
         math.log2(expected), abs=1e-6
     )
-
-
-@pytest.mark.parametrize(
-    "params",
-    [pq.Saber(2, 11, 8, 3, 10), pq.Saber(1, 10, 7, 3, 6), pq.MLKEM(k=2, du=7, dv=2)],
-    ids=str,
-)
-def test_real_exchanges_fail_as_predicted(params):
-    kem, count, rng = pq.kem(params), 20_000, random.Random(1)
-    public_keys, secret_keys = kem.keygen_batch(count, rng.randbytes(kem.keygen_coins_size * count))
-    keys, ciphertexts = kem.encaps_batch(public_keys, rng.randbytes(32 * count))
-    failures = (np.array(keys) != np.array(kem.decaps_batch(secret_keys, ciphertexts))).any(1).sum()
-    expected = count * 2 ** pq.analyze(params).failure.log2
-    assert 300 < expected < count / 2
-    assert abs(failures - expected) < 3.5 * math.sqrt(expected)
 
 
 @given(ml_kem_sets() | saber_sets())

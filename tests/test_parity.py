@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from strategies import generators, ml_kem_sets, newhope_sets, saber_sets
+from strategies import generators, lwe_kex_sets, ml_kem_sets, newhope_sets, saber_sets
 
 import pqlattice as pq
 from pqlattice.encoding import pack
@@ -40,6 +40,25 @@ def test_newhope_sets(native, params, count, rng):
 @given(params=ml_kem_sets() | saber_sets(), count=st.integers(0, 17), rng=generators)
 def test_module_sets(native, params, count, rng):
     assert_set_parity(params, native, count, rng)
+
+
+@given(params=lwe_kex_sets(), count=st.integers(0, 17), rng=generators)
+def test_lwe_kex_sets(native, params, count, rng):
+    assert_set_parity(params, native, count, rng)
+
+
+@settings(max_examples=8)
+@given(rng=generators)
+def test_bcns_at_the_ends_of_its_digits(native, rng):
+    edges = [0, 1, 2**10 - 1, 2**10, 2**21 - 2**10, 2**31, 2**32 - 2**21, 2**32 - 2, 2**32 - 1]
+    params = pq.BCNS(a=rng.choices(edges[:-1], k=1024))
+    assert_set_parity(params, native, 1, rng)
+    secret = bytes(rng.choices(rng.choice([[52], [204], [52, 204]]), k=1024))
+    ciphertext = pack(rng.choices(rng.sample(edges, 2), k=1024), 32) + rng.randbytes(128)
+    first, second = (pq.kem(params, b) for b in ("reference", native))
+    assert first.decaps(first.import_secret(secret), ciphertext) == second.decaps(
+        second.import_secret(secret), ciphertext
+    )
 
 
 @settings(max_examples=20)

@@ -66,6 +66,30 @@ static void exchange(pql_kem *kem)
     pql_kem_free(kem);
 }
 
+/* What the tables hold does not matter here: both parties need only the same small noise. */
+static void gaussian_schemes(int backend)
+{
+    enum { TREE_WORDS = 15 * 256 / 8, N = 37 };
+    static uint64_t words[TREE_WORDS + 4];
+    static uint32_t a[N * N];
+    static char tree[24 * 256];
+    memset(tree, 0x7f, sizeof tree);
+    for (int plane = 0; plane < 24; plane++)
+        tree[256 * plane + 32] = 0; /* one entry, at a half */
+    for (size_t i = 0; i < N * N; i++)
+        a[i] = (uint32_t)rand() * 3;
+    exchange(pql_bcns_new(backend, a, tree));
+
+    memcpy(words, tree, 8 * TREE_WORDS);
+    memcpy(words + TREE_WORDS, (uint64_t[]){8, 2, 2, 3}, 4 * sizeof *words);
+    pql_sampler sampler = {backend, PQL_CONSTANT_TIME, words, NULL};
+    exchange(pql_lwe_kex_new(&sampler, N, 31, 5, 3, 5, 2, (const char *)a));
+    int64_t samples[200];
+    char *key = secret_bytes(32);
+    pql_sample(&sampler, key, 7, samples, 200);
+    free(key);
+}
+
 int main(int argc, char **argv)
 {
     (void)argv;
@@ -84,6 +108,7 @@ int main(int argc, char **argv)
         for (int layer = PQL_SABER_KE; layer <= PQL_SABER_KEM; layer++)
             exchange(pql_saber_new(backend, 3, 13, 10, 4, 8, layer));
         exchange(pql_saber_new(backend, 4, 16, 14, 4, 32, PQL_SABER_KEM));
+        gaussian_schemes(backend);
         printf("backend %d checked\n", backend);
     }
     return 0;
