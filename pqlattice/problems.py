@@ -1,6 +1,7 @@
 """What the estimators work on: plain descriptions that know nothing of any scheme."""
 
 import dataclasses
+import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -10,6 +11,7 @@ from .inputs import MAX_BITS, as_choice, as_integer, as_real
 
 MAX_DIMENSION = 2**18
 MAX_SAMPLES = 2**256
+_UNBOUNDED = ("none", "inf", "unbounded")
 
 
 def format_integer(x: int) -> str:
@@ -82,7 +84,11 @@ class LWE(Description):
         m: int | str | None = None,
     ) -> None:
         modulus = as_integer(q, "q", 2, 2**MAX_BITS)
-        unbounded = m is None or str(m).strip().lower() in ("none", "inf", "unbounded")
+        unbounded = (
+            m is None
+            or (isinstance(m, float) and m == math.inf)
+            or (isinstance(m, str) and m.strip().lower() in _UNBOUNDED)
+        )
         self.__dict__.update(
             n=as_integer(n, "n", 1, MAX_DIMENSION),
             q=modulus,

@@ -7,7 +7,7 @@ stay exact; floats and fractions work too.
 
 from collections.abc import Sequence
 
-from .errors import ParameterError
+from .errors import ParameterError, shown
 from .inputs import as_integer
 
 HINT_BITS = 2
@@ -19,7 +19,10 @@ def _check_dimension(x: Sequence[float]) -> None:
 
 
 def _nearest_integers(x: Sequence[float], denominator: int) -> list[int]:
-    return [int((2 * x_j + denominator) // (2 * denominator)) for x_j in x]
+    try:
+        return [int((2 * x_j + denominator) // (2 * denominator)) for x_j in x]
+    except (ArithmeticError, TypeError, ValueError):
+        raise ParameterError(f"{shown(x)} / {shown(denominator)} is not a finite point.") from None
 
 
 def decode(x: Sequence[float], denominator: int = 1) -> int:

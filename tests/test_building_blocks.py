@@ -50,6 +50,12 @@ def test_bad_polynomials(f):
         pq.Ring(4, 17).ntt(f)
 
 
+@pytest.mark.parametrize("x", [[0.5] * 3, [float("nan"), 0], [float("inf"), 0], "ab"])
+def test_bad_points(x):
+    with pytest.raises(pq.ParameterError, match="point"):
+        cvp(x)
+
+
 @given(dimension=st.sampled_from([2, 4]), rng=generators)
 def test_cvp_finds_a_closest_point(dimension, rng):
     x = [Fraction(rng.randrange(-24, 24), 24) for _ in range(dimension)]

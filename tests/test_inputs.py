@@ -89,6 +89,12 @@ def test_bad_sets(fields, message):
         pq.NewHope(**fields)
 
 
+def test_sample_counts():
+    assert {pq.LWE(8, 97, "binary", "binary", m).m for m in (None, math.inf, "Unbounded")} == {None}
+    with pytest.raises(pq.ParameterError, match="m is a number of 100001 bits"):
+        pq.LWE(8, 97, "binary", "binary", 2**100000)
+
+
 def test_sets_and_problems_are_values():
     typed, plain = pq.NewHope(n=np.int64(512), k="24", dimension=2.0), pq.parameters("jarjar")
     assert len({typed, plain, pickle.loads(pickle.dumps(plain))}) == 1

@@ -35,4 +35,5 @@ void pql_constant_time(const pql_sampler *sampler, const uint8_t *key, uint64_t 
     wipe(stream, size + STREAM_SLACK);
     wipe(magnitudes, sizeof magnitudes);
     wipe(samples, sizeof samples);
+    pql_wipe_stack(); /* from here, because this frame is deeper than a caller's wipe reaches */
 }

@@ -25,7 +25,7 @@ uint64_t pql_sample(const pql_sampler *sampler, const char *key, uint64_t positi
         size_t offset = METHODS[sampler->method](sampler, start, out, count);
         position = source.segment * SEGMENT_SIZE + offset;
         wipe(&source, sizeof source);
+        pql_wipe_stack();
     }
-    pql_wipe_stack();
     return position;
 }

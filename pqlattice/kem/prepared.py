@@ -11,7 +11,7 @@ class PreparedKey(bytes):
     copy of it is plain bytes.
     """
 
-    owner: object  # the KEM's token for public keys or for secret keys
+    owner: object = None  # the KEM's token for public keys or for secret keys
     state: Any
 
     def __reduce__(self) -> tuple[type, tuple[bytes]]:

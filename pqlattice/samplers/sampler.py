@@ -1,7 +1,6 @@
 """The public sampler: the choice of method and backend, and the seed."""
 
 import threading
-from functools import lru_cache
 from os import urandom
 from typing import TYPE_CHECKING, Any
 
@@ -39,8 +38,7 @@ METHODS: dict[str, type[Method]] = {
 MAX_COUNT = 2**29
 
 
-@lru_cache(maxsize=8)
-def method_for(name: str, sigma: float) -> Method:
+def _method_for(name: str, sigma: float) -> Method:
     method = METHODS[name]
     if sigma > method.max_sigma:
         raise ParameterError(
@@ -86,7 +84,7 @@ class GaussianSampler:
         self.method = ConstantTime.name if name == "auto" else name
         self._key, self._position = None if seed is None else _key(seed), 0
         self._requested_backend, self.backend = backend_name(backend), resolve_backend(backend)
-        self._method, self._lock = method_for(self.method, self.sigma), threading.Lock()
+        self._method, self._lock = _method_for(self.method, self.sigma), threading.Lock()
         in_c = self.backend != "reference"
         self._native = native_sampler(self._method, self.backend) if in_c else None
 
