@@ -74,7 +74,7 @@ class CoreSVP:
     @property
     def broken(self) -> bool:
         """Whether the least block size is enough, so that the costs are only upper limits."""
-        return any(a.beta is not None and a.beta <= LEAST_BETA for a in (self.primal, self.dual))
+        return min(self.primal.classical, self.dual.classical) <= SIEVE_EXPONENTS[0] * LEAST_BETA
 
     def to_dict(self) -> dict[str, Any]:
         attacks = {"primal": self.primal.to_dict(), "dual": self.dual.to_dict()}

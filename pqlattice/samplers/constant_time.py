@@ -3,7 +3,7 @@ samples. This reference is not itself constant-time.
 
 If y has deviation σ_y and x has σ₀, then ky + x has σ = √(k²σ_y² + σ₀²). Its probabilities are the
 discrete Gaussian's within a factor 1 ± 2 exp(-2π²τ²), where τ = σ₀σ_y/σ ("An efficient and parallel
-Gaussian sampler for lattices", Theorem 3.1).
+Gaussian sampler for lattices").
 """
 
 import bisect

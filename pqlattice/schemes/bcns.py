@@ -88,7 +88,10 @@ class BCNS(Parameters):
         return BCNSScheme(self)
 
     def remarks(self) -> list[str]:
-        return ["The key is raw reconciled bits. Put it through a key derivation function."]
+        return [
+            "The key is raw reconciled bits. Put it through a key derivation function.",
+            f"No exchange fails, because the noise table ends at ±{_TABLE_ENTRIES}.",
+        ]
 
 
 def sample_noise(stream: bytes) -> Polynomial:
