@@ -11,26 +11,17 @@ from .registry import names, parameters
 from .schemes.base import Parameters
 
 
-class Parser(argparse.ArgumentParser):
-    """A parser for named sets, with --set and --json, whose errors take one line."""
+class Command(argparse.ArgumentParser):
+    """A parser for `python -m pqlattice.COMMAND`, whose errors take one line."""
 
-    def __init__(self, command: str, description: str | None) -> None:
+    def __init__(self, command: str, description: str | None, epilog: str | None = None) -> None:
         super().__init__(
             prog=f"python -m pqlattice.{command}",
             description=description,
-            epilog=f"names: {', '.join(names())}",
+            epilog=epilog,
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
-        self.add_argument("names", nargs="*", metavar="NAME", help="a named parameter set")
-        self.add_argument(
-            "--set",
-            action="append",
-            default=[],
-            metavar="FIELD=VALUE",
-            help="change a field of every named set; may be repeated",
-        )
-        self.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"error: {message}\n")
@@ -45,6 +36,22 @@ class Parser(argparse.ArgumentParser):
         except BrokenPipeError:  # as the signal module's documentation advises
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             self.exit(1)
+
+
+class Parser(Command):
+    """A command for named sets, with --set and --json."""
+
+    def __init__(self, command: str, description: str | None) -> None:
+        super().__init__(command, description, f"names: {', '.join(names())}")
+        self.add_argument("names", nargs="*", metavar="NAME", help="a named parameter set")
+        self.add_argument(
+            "--set",
+            action="append",
+            default=[],
+            metavar="FIELD=VALUE",
+            help="change a field of every named set; may be repeated",
+        )
+        self.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
 
 def chosen_sets(chosen: Sequence[str], settings: Sequence[str]) -> list[Parameters]:
