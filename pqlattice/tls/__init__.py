@@ -1,0 +1,33 @@
+"""Post-quantum TLS ciphersuites, and the cost of their handshakes."""
+
+import sys
+import warnings
+
+try:
+    import cryptography  # noqa: F401
+
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        import tlslite  # type: ignore[import-untyped]  # noqa: F401  # it imports asyncore
+except ModuleNotFoundError as missing:
+    _advice = f'pqlattice.tls needs {missing.name}. In a clone, run: pip install ".[tls]"'
+    # `python -m` imports this package before its __main__ can catch anything.
+    if sys.argv[:1] == ["-m"] and __name__ in sys.orig_argv:
+        print(f"error: {_advice}", file=sys.stderr)
+        sys.exit(2)
+    raise ModuleNotFoundError(_advice, name=missing.name) from None
+
+from .benchmark import HandshakeCost, time_handshakes
+from .credentials import Certificate, CertifiedKey
+from .errors import TLSError, TLSTimeoutError
+from .suites import SUITES, Suite
+
+__all__ = [
+    "SUITES",
+    "Certificate",
+    "CertifiedKey",
+    "HandshakeCost",
+    "Suite",
+    "TLSError",
+    "TLSTimeoutError",
+    "time_handshakes",
+]
