@@ -83,6 +83,26 @@ ptrdiff_t pql_encaps_prepared(const pql_kem *kem, size_t count, pql_prepared **p
 ptrdiff_t pql_decaps_prepared(const pql_kem *kem, size_t count, pql_prepared **secret_keys,
                               const char *ciphertexts, char *keys);
 
+/* The lattice steps of AKE15, as in pqlattice/schemes/ake15.py. The context borrows the samplers
+ * and `rejection`, which is the handicap and then the odds of `digits` digits, in two words each.
+ * wide_ring.h describes `numbers`, and a is encoded as a message is. Seeds have 32 bytes.
+ * If memory runs out, a step returns NULL or PQL_NO_MEMORY. */
+typedef struct pql_ake pql_ake;
+typedef struct pql_element pql_element;
+
+pql_ake *pql_ake_new(const pql_sampler *alpha, const pql_sampler *beta, const pql_sampler *gamma,
+                     uint32_t n, const uint64_t *numbers, const char *a, const uint64_t *rejection,
+                     size_t digits);
+void pql_ake_free(pql_ake *ake);
+void pql_element_free(pql_element *element);
+pql_element *pql_ake_commit(const pql_ake *ake, bool is_static, const char *seed, char *message);
+pql_element *pql_ake_receive(const pql_ake *ake, const char *message, bool *valid);
+pql_element *pql_ake_challenge(const pql_ake *ake, const char *seed);
+int pql_ake_accepts(const pql_ake *ake, const pql_element *own, const pql_element *challenge,
+                    const pql_element *ephemeral, const char *seed);
+int pql_ake_agree(const pql_ake *ake, pql_element **own, pql_element **peer, const char *seed,
+                  bool make_hints, char *hints, char *bits);
+
 /* Maps the pages of a large output at once, before an operation fills it. */
 void pql_prefault(void *memory, size_t size);
 

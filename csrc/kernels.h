@@ -7,6 +7,7 @@
 #define PQL_KERNELS_H
 
 #include "support.h"
+#include "wide_ring.h"
 
 enum {
     KECCAK_WORDS = 25,
@@ -138,6 +139,7 @@ typedef struct {
     hash_kernels hash;
     codec_kernels codec;
     ring_kernels ring;
+    wide_kernels wide;
     help_rec_kernel *help_rec;
     rec_kernel *rec;
     toom_cook_kernel *toom_cook;
@@ -182,6 +184,11 @@ select_bits_kernel KERNEL(select_bits);
 ring_scale_kernel KERNEL(compress), KERNEL(decompress);
 ring_lift_kernel KERNEL(lift);
 ring_combine_kernel KERNEL(combine);
+wide_load_kernel KERNEL(wide_load);
+wide_ntt_kernel KERNEL(wide_ntt);
+wide_inverse_kernel KERNEL(wide_inverse_ntt);
+wide_multiply_kernel KERNEL(wide_multiply);
+wide_multiplier_kernel KERNEL(wide_multiplier);
 toom_cook_kernel KERNEL(toom_cook);
 help_rec_kernel KERNEL(help_rec);
 rec_kernel KERNEL(rec);

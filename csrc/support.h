@@ -24,6 +24,15 @@
 
 enum { SEED_SIZE = 32, ALIGNMENT = 64 };
 
+__extension__ typedef __int128 int128;
+__extension__ typedef unsigned __int128 uint128;
+
+/* Two words, low word first. */
+INLINE uint128 wide(const uint64_t *words)
+{
+    return (uint128)words[1] << 64 | words[0];
+}
+
 INLINE size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;
@@ -83,6 +92,12 @@ void pql_wipe_stack(void);
 
 /* Hides a value's range from the optimiser, which could otherwise turn a mask into a branch. */
 INLINE uint32_t opaque(uint32_t x)
+{
+    __asm__("" : "+r"(x));
+    return x;
+}
+
+INLINE uint64_t opaque64(uint64_t x)
 {
     __asm__("" : "+r"(x));
     return x;

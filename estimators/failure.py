@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ..errors import ParameterError, shown
-from ..problems import DecodingFailure, FailureModel
+from ..problems import AuthenticatedFailure, DecodingFailure, FailureModel
 from . import decoding_failure
 from . import reconciliation_failure as reconciliation
+from .authenticated_failure import log_coefficient_failure
 from .numerics import LN2, finite_or_none
 from .subgaussian import SubgaussianProof
 from .tails import OutOfRangeError
@@ -76,6 +77,10 @@ def failure_probability(model: FailureModel) -> Failure:
     """
     if isinstance(model, DecodingFailure):
         return _decoding(model)
+    if isinstance(model, AuthenticatedFailure):
+        description = "exact moments up to order 512, with continuous Gaussians; union bound"
+        log_any = log_coefficient_failure(model) + math.log(model.n)
+        return _bound(log_any, "moment bound", description)
     _check(model)
     try:
         return _exact(
@@ -89,7 +94,7 @@ def failure_probability(model: FailureModel) -> Failure:
 
 def failure_bounds(model: FailureModel) -> list[Failure]:
     """The upper bounds that can be proven for this model. A published proof comes first."""
-    if isinstance(model, DecodingFailure):
+    if isinstance(model, DecodingFailure | AuthenticatedFailure):
         return []
     _check(model)
     proof, bounds = SubgaussianProof(model), []

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ._native import backends
+from .ake import AKE, PendingExchange, StaticKey, StaticPublicKey, ake
 from .distributions import (
     Binomial,
     Distribution,
@@ -18,12 +19,13 @@ from .distributions import (
     Uniform,
     distribution,
 )
-from .errors import BackendError, Error, FormatError, ParameterError, SecretReuseError
+from .errors import BackendError, Error, FileError, FormatError, ParameterError, SecretReuseError
 from .kem import KEM, Batch, PreparedKey, SaberKE, SaberPKE, SingleUseSecret, kem
 from .problems import LWE
 from .registry import names, parameters
 from .ring import Ring
 from .samplers import GaussianSampler
+from .schemes.ake15 import AKE15
 from .schemes.base import Parameters
 from .schemes.bcns import BCNS
 from .schemes.lwe_kex import LWEKex
@@ -37,6 +39,8 @@ if TYPE_CHECKING:
     from .analysis import Report, analyze
 
 __all__ = [
+    "AKE",
+    "AKE15",
     "BCNS",
     "KEM",
     "LWE",
@@ -46,6 +50,7 @@ __all__ = [
     "Binomial",
     "Distribution",
     "Error",
+    "FileError",
     "FormatError",
     "Gaussian",
     "GaussianSampler",
@@ -53,6 +58,7 @@ __all__ = [
     "NewHope",
     "ParameterError",
     "Parameters",
+    "PendingExchange",
     "PreparedKey",
     "Report",
     "Ring",
@@ -63,9 +69,12 @@ __all__ = [
     "SecretReuseError",
     "SingleUseSecret",
     "Sparse",
+    "StaticKey",
+    "StaticPublicKey",
     "Table",
     "Uniform",
     "__version__",
+    "ake",
     "analyze",
     "backends",
     "distribution",

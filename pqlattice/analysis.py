@@ -31,7 +31,11 @@ class Report:
             "core_svp": self.core_svp.to_dict(),
             "attacks": {},
             "failure": self.failure and {**self.failure.to_dict(), "bounds": bounds},
-        }
+        } | ({"static_key": self.static_key} if self.static_key else {})
+
+    @property
+    def static_key(self) -> dict[str, Any]:
+        return {} if isinstance(self.params, LWE) else self.params.static_key_figures()
 
     def remarks(self) -> list[str]:
         """What to know before citing the figures."""

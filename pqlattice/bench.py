@@ -1,5 +1,7 @@
 """Time key generation, encapsulation and decapsulation on each backend, on one core.
 
+For AKE15 the three steps are initiate, respond and finish.
+
 examples:
   python -m pqlattice.bench
   python -m pqlattice.bench newhope --set n=512 --backend avx2 --json
@@ -11,11 +13,13 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ._native import backends
+from .ake import ake
 from .commands import Parser, chosen_sets
 from .errors import BackendError
 from .inputs import as_integer, as_real
 from .kem import KEM
 from .registry import name_of, names
+from .schemes.ake15 import AKE15
 from .schemes.base import Parameters
 from .timing import Timing, interleaved, processor, trials_for
 from .version import __version__
@@ -26,7 +30,7 @@ def _trials(
 ) -> Iterator[tuple[tuple[str, str], Callable[[], Timing]]]:
     for backend in chosen or backends():
         try:
-            kem = KEM(params, backend)
+            kem = ake(params, backend) if isinstance(params, AKE15) else KEM(params, backend)
         except BackendError:
             if chosen:
                 raise

@@ -19,6 +19,10 @@ class BackendError(Error, ValueError):
     """The requested backend cannot run this parameter set on this machine."""
 
 
+class FileError(Error, ValueError):
+    """A file cannot be read or written, is not of the kind needed, or would be overwritten."""
+
+
 class SecretReuseError(Error, ValueError):
     """A single-use secret was used again, copied or pickled."""
 

@@ -186,4 +186,20 @@ class DecodingFailure(Description):
     offset: int = 0
 
 
-FailureModel = ReconciliationFailure | DecodingFailure
+@dataclass(frozen=True)
+class AuthenticatedFailure(Description):
+    """AKE15's parties differ by 2((e'd + f')(sc + r) - (ec + f)(s'd + r') + g - g').
+
+    s and e have deviation alpha, c and d gamma, and r, f and g beta. With `rejection`, each
+    bracket has deviation beta, and g and g' are multiplied by d and c.
+    """
+
+    n: int
+    q: int
+    alpha: float
+    gamma: float
+    beta: float
+    rejection: bool
+
+
+FailureModel = ReconciliationFailure | DecodingFailure | AuthenticatedFailure

@@ -2,6 +2,7 @@
 
 from .errors import ParameterError, shown
 from .inputs import as_choice
+from .schemes import ake15
 from .schemes.base import Parameters
 from .schemes.bcns import BCNS
 from .schemes.lwe_kex import LWEKex
@@ -22,6 +23,7 @@ _SETS: dict[str, Parameters] = {
     "ml-kem-512": MLKEM(k=2, eta1=3),
     "ml-kem-768": MLKEM(),
     "ml-kem-1024": MLKEM(k=4, du=11, dv=5),
+    **ake15.SETS,
 }
 _NAMES = {params: name for name, params in _SETS.items()}
 

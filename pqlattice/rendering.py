@@ -5,7 +5,7 @@ import html
 import math
 import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tabulate import tabulate
 
@@ -34,13 +34,27 @@ def _attack_rows(attack: CoreSVPAttack) -> dict[str, str]:
     return dict.fromkeys(rows, "-") if attack.beta is None else rows
 
 
+def _static_key_rows(figures: dict[str, Any]) -> dict[str, str]:
+    if not figures:
+        return {}
+    return {
+        "security that its paper claims, bits": figures["claimed_bits"] or "-",
+        "beta / length of what it hides": f"{figures['beta_over_shift']:.3g}",
+        "statistical leak per session": _power_of_two(round(figures["log2_leak"], 1)),
+    }
+
+
+def _power_of_two(exponent: float) -> str:
+    return f"2^{exponent:.1f}" if exponent else "1"
+
+
 def _probability(failure: Failure) -> str:
     """A bound is rounded up, so that it still holds."""
     if failure.log2 == -math.inf:
         return "0"
     is_bound = failure.kind == "bound"
     exponent = math.ceil(10 * failure.log2) / 10 if is_bound else round(failure.log2, 1)
-    return "<= " * is_bound + (f"2^{exponent:.1f}" if exponent else "1")
+    return "<= " * is_bound + _power_of_two(exponent)
 
 
 def _failures(report: "Report") -> list[Failure]:
@@ -62,6 +76,7 @@ def _sections(report: "Report") -> _Sections:
         "Sizes, bytes": {name.replace("_", " "): str(size) for name, size in sizes.items()},
         "Core-SVP, primal attack": _attack_rows(report.core_svp.primal),
         "Core-SVP, dual attack": _attack_rows(report.core_svp.dual),
+        "Static key": _static_key_rows(report.static_key),
         "Failure probability per exchange": {f.method: _probability(f) for f in _failures(report)},
     }
 

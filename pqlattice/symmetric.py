@@ -16,6 +16,15 @@ def sha3_512(data: bytes) -> bytes:
     return hashlib.sha3_512(data).digest()
 
 
+def hash_fields(*fields: bytes) -> bytes:
+    """SHA-256 of the fields, each after its length in four little-endian bytes."""
+    digest = hashlib.sha256()
+    for field in fields:
+        digest.update(len(field).to_bytes(4, "little"))
+        digest.update(field)
+    return digest.digest()
+
+
 def shake256(data: bytes, size: int) -> bytes:
     return hashlib.shake_256(data).digest(size)
 

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from .ake import AKE
 from .kem import KEM
 
 _Label = TypeVar("_Label")
@@ -61,8 +62,26 @@ def time_batch_calls(kem: KEM, count: int) -> Timing:
     return _per_item(count, start, made, encapsulated, time.perf_counter())
 
 
-def trials_for(kem: KEM, batch: int) -> dict[str, Callable[[], Timing]]:
-    """Each way of calling this KEM. The reference's batches are only loops, so it has one."""
+def ake_trial(ake: AKE) -> Callable[[], Timing]:
+    """Its three steps are initiate, respond and finish. The static keys are made once."""
+    initiator, responder = ake.keygen("initiator"), ake.keygen("responder")
+
+    def trial() -> Timing:
+        start = time.perf_counter()
+        message, pending = ake.initiate(initiator, responder.public)
+        initiated = time.perf_counter()
+        _, reply = ake.respond(responder, initiator.public, message)
+        responded = time.perf_counter()
+        ake.finish(pending, reply)
+        return _per_item(1, start, initiated, responded, time.perf_counter())
+
+    return trial
+
+
+def trials_for(kem: KEM | AKE, batch: int) -> dict[str, Callable[[], Timing]]:
+    """Each way of calling it. The reference's batches are only loops, so it has one."""
+    if isinstance(kem, AKE):
+        return {"single": ake_trial(kem)}
     if kem.backend == "reference":
         return {"single": partial(time_single_calls, kem, 1)}
     trials: dict[str, Callable[[], Timing]] = {"single": partial(time_single_calls, kem, 16)}

@@ -54,3 +54,7 @@ def lwe_kex_sets(draw):
     extracted, truncated = draw(st.integers(1, log_q - 2)), draw(st.integers(0, min(12, log_q - 2)))
     n, n_bar, m_bar = draw(st.integers(1, 70)), draw(st.integers(1, 9)), draw(st.integers(1, 20))
     return pq.LWEKex(n, log_q, extracted, truncated, n_bar, m_bar, draw(st.floats(0.5, 20)))
+
+
+AKE_NAMES = [name for name in pq.names() if isinstance(pq.parameters(name), pq.AKE15)]
+KEM_NAMES = [name for name in pq.names() if name not in AKE_NAMES]

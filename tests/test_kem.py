@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from strategies import KEM_NAMES
 
 import pqlattice as pq
 
@@ -22,7 +23,7 @@ def unreduced(message):
     return b"\xff\xff" + message[2:]
 
 
-@pytest.mark.parametrize("name", pq.names())
+@pytest.mark.parametrize("name", KEM_NAMES)
 def test_exchange_has_the_reported_sizes(name, backend):
     kem, sizes = pq.kem(name, backend), pq.parameters(name).sizes()
     public_key, secret_key = kem.keygen()

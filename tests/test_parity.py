@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from strategies import generators, lwe_kex_sets, ml_kem_sets, newhope_sets, saber_sets
+from strategies import KEM_NAMES, generators, lwe_kex_sets, ml_kem_sets, newhope_sets, saber_sets
 
 import pqlattice as pq
 from pqlattice.encoding import pack
@@ -95,7 +95,7 @@ def test_every_batch_count(native, count, rng):
 @pytest.mark.parametrize(
     "params",
     [
-        *pq.names(),
+        *KEM_NAMES,
         pq.MLKEM(k=11),
         pq.MLKEM(k=6, q=15361, du=14),
         pq.Saber(rank=9),

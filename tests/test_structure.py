@@ -10,13 +10,14 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    {"version", "errors", "inputs", "distributions", "problems"},
+    {"version", "errors", "inputs", "files", "distributions", "problems"},
     {"ring", "encoding", "symmetric", "reconciliation", "toom_cook", "nussbaumer"},
     {"_native"},
     {"estimators"},
     {"samplers", "schemes"},
-    {"kem", "registry", "analysis", "rendering", "timing"},
-    {"commands", "estimate", "bench", "__init__"},
+    {"kem", "ake", "registry", "analysis", "rendering", "timing", "exporting"},
+    {"commands", "explore", "papers", "tls"},
+    {"estimate", "tables", "bench", "__init__"},
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 

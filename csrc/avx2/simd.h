@@ -250,6 +250,33 @@ INLINE lanes64 rotate64(lanes64 x, unsigned count)
     return x << count | x >> (64 - count);
 }
 
+enum { LOG_LIMB_LANES = BLOCK_LEVELS + 1 };
+typedef uint64_t limb_lanes __attribute__((vector_size(VECTOR_SIZE), may_alias));
+
+INLINE limb_lanes mul_limbs(limb_lanes a, limb_lanes b)
+{
+    return (limb_lanes)APPLY(mul_epi32, a, b);
+}
+
+INLINE void transpose_limbs(limb_lanes *rows)
+{
+    UNROLL
+    for (unsigned level = 0; level < LOG_LIMB_LANES; level++) {
+        size_t distance = LANES64 / 2 >> level;
+        UNROLL
+        for (size_t i = 0; i < LANES64; i++) {
+            if (i & distance)
+                continue;
+            lanes16 a = (lanes16)rows[i], b = (lanes16)rows[i + distance];
+            if (level < BLOCK_LEVELS)
+                swap_blocks(&a, &b, level);
+            rows[i] = (limb_lanes)(level < BLOCK_LEVELS ? a : APPLY(unpacklo_epi64, a, b));
+            rows[i + distance] =
+                (limb_lanes)(level < BLOCK_LEVELS ? b : APPLY(unpackhi_epi64, a, b));
+        }
+    }
+}
+
 INLINE void store_columns(uint8_t *out, size_t stride, const lanes32 *words)
 {
     lanes16 low01 = APPLY(unpacklo_epi32, words[0], words[1]);

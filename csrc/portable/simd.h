@@ -72,6 +72,22 @@ INLINE lanes64 rotate64(lanes64 x, unsigned count)
     return x << count | x >> (64 - count);
 }
 
+/* The limbs of wide numbers, in two's complement. SSE2 has no signed product for them. */
+enum { LOG_LIMB_LANES = 0 };
+typedef uint64_t limb_lanes;
+
+/* The product of the signed low halves. */
+INLINE limb_lanes mul_limbs(limb_lanes a, limb_lanes b)
+{
+    return (uint64_t)((int64_t)(int32_t)a * (int32_t)b);
+}
+
+/* Transposes as many rows as there are lanes. */
+INLINE void transpose_limbs(limb_lanes *rows)
+{
+    (void)rows;
+}
+
 /* Writes lane l of words[0..3], little-endian, at out + l * stride. */
 INLINE void store_columns(uint8_t *out, size_t stride, const lanes32 *words)
 {

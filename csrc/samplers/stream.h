@@ -6,8 +6,6 @@
 
 #include "kernels.h"
 
-__extension__ typedef unsigned __int128 uint128;
-
 enum { SEGMENT_SIZE = 4096 };
 
 typedef struct {
@@ -62,11 +60,6 @@ INLINE uint64_t next_below(stream *s, uint64_t bound)
         x = next_word(s) & mask;
     while (x >= bound);
     return x;
-}
-
-INLINE uint128 wide(const uint64_t *limbs)
-{
-    return (uint128)limbs[1] << 64 | limbs[0];
 }
 
 INLINE int64_t with_sign(uint64_t magnitude, uint64_t bit)

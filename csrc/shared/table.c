@@ -29,6 +29,15 @@ const kernel_table KERNEL(table) = {
             .lift = KERNEL(lift),
             .combine = KERNEL(combine),
         },
+    .wide =
+        {
+            .log_lanes = LOG_LIMB_LANES,
+            .load = KERNEL(wide_load),
+            .ntt = KERNEL(wide_ntt),
+            .inverse_ntt = KERNEL(wide_inverse_ntt),
+            .multiply = KERNEL(wide_multiply),
+            .multiplier = KERNEL(wide_multiplier),
+        },
     .help_rec = KERNEL(help_rec),
     .rec = KERNEL(rec),
     .toom_cook = KERNEL(toom_cook),

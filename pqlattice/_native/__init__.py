@@ -47,3 +47,11 @@ def resolve_backend(backend: str) -> str:
             f"The {name} backend cannot run, because {cause}. Choose from: {', '.join(backends())}."
         )
     return name
+
+
+def choose_backend(requested: str, limit: str | None) -> str:
+    """`limit` says why C cannot run the set, if so. Only "auto" may settle for the reference."""
+    backend = resolve_backend(requested)
+    if limit and requested != "auto" and backend != "reference":
+        raise BackendError(f"The {backend} backend cannot run this set: {limit}. Try 'reference'.")
+    return "reference" if limit else backend

@@ -18,7 +18,7 @@ from .prepared import PreparedKey, states_of
 from .single_use import SingleUseSecret, SingleUseSecrets, Vault, consuming, give_back, take
 
 
-def _explain(operation: Callable[..., object], *inputs: bytes) -> NoReturn:
+def explain(operation: Callable[..., object], *inputs: object) -> NoReturn:
     """C says only that an input is malformed. The reference raises the error that says how."""
     try:
         operation(*inputs)
@@ -71,7 +71,7 @@ class KEM:
         try:
             return self._engine.encaps(public_key, coins)
         except MalformedItemError:
-            _explain(self._scheme.encaps, public_key, coins)
+            explain(self._scheme.encaps, public_key, coins)
 
     def decaps(self, secret_key: Any, ciphertext: BytesLike) -> bytes:
         """The shared key. A single-use secret is consumed, unless the ciphertext is refused."""
@@ -86,7 +86,7 @@ class KEM:
             try:
                 return self._engine.decaps(secret, ciphertext)
             except MalformedItemError:
-                _explain(self._scheme.decaps, secret, ciphertext)
+                explain(self._scheme.decaps, secret, ciphertext)
         except FormatError:
             if self.single_use:
                 give_back(secret_key, secret)
@@ -163,7 +163,7 @@ class KEM:
         try:
             prepared.state = self._engine.prepare(key, is_secret)
         except MalformedItemError:
-            _explain(scheme.prepare_secret if is_secret else scheme.prepare_public, key)
+            explain(scheme.prepare_secret if is_secret else scheme.prepare_public, key)
         return prepared
 
     def import_secret(self, exported: BytesLike) -> Any:
@@ -194,6 +194,6 @@ def _run(
     except MalformedItemError as malformed:
         index = malformed.index
     try:
-        _explain(reference, *(Batch(data, len(data) // count)[index] for data in inputs))
+        explain(reference, *(Batch(data, len(data) // count)[index] for data in inputs))
     except FormatError as error:
         raise in_item(index, error) from None

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from .._native import resolve_backend
-from ..errors import BackendError, FormatError
+from .._native import choose_backend
+from ..errors import FormatError
 from ..schemes.base import Scheme
 from ..schemes.fujisaki_okamoto import FujisakiOkamoto
 from .batches import Batch, in_item
@@ -69,10 +69,6 @@ Engine: TypeAlias = "ReferenceEngine | NativeEngine"
 
 
 def choose_engine(scheme: Scheme, requested: str) -> tuple[str, Engine]:
-    """The backend's name and its engine. Only "auto" may settle for the reference."""
-    backend, limit = resolve_backend(requested), scheme.native_limit()
-    if backend == "reference" or (limit and requested == "auto"):
-        return "reference", ReferenceEngine(scheme)
-    if limit:
-        raise BackendError(f"The {backend} backend cannot run this set: {limit}. Try 'reference'.")
-    return backend, scheme.native(backend)
+    """The backend's name and its engine."""
+    backend = choose_backend(requested, scheme.native_limit())
+    return backend, ReferenceEngine(scheme) if backend == "reference" else scheme.native(backend)

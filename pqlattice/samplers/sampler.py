@@ -38,7 +38,12 @@ METHODS: dict[str, type[Method]] = {
 MAX_COUNT = 2**29
 
 
-def _method_for(name: str, sigma: float) -> Method:
+def method_name(method: str) -> str:
+    name = as_choice(method, "sampling method", ("auto", *METHODS))
+    return ConstantTime.name if name == "auto" else name
+
+
+def method_for(name: str, sigma: float) -> Method:
     method = METHODS[name]
     if sigma > method.max_sigma:
         raise ParameterError(
@@ -80,11 +85,10 @@ class GaussianSampler:
         backend: str = "auto",
     ) -> None:
         self.sigma = as_real(sigma, "sigma", 0.5, 1e17)
-        name = as_choice(method, "sampling method", ("auto", *METHODS))
-        self.method = ConstantTime.name if name == "auto" else name
+        self.method = method_name(method)
         self._key, self._position = None if seed is None else _key(seed), 0
         self._requested_backend, self.backend = backend_name(backend), resolve_backend(backend)
-        self._method, self._lock = _method_for(self.method, self.sigma), threading.Lock()
+        self._method, self._lock = method_for(self.method, self.sigma), threading.Lock()
         in_c = self.backend != "reference"
         self._native = native_sampler(self._method, self.backend) if in_c else None
 

@@ -82,6 +82,10 @@ class Parameters(Description, ABC):
         """What a reader of this set's report should know."""
         return []
 
+    def static_key_figures(self) -> dict[str, float | str | None]:
+        """For an exchange with static keys: the security claimed, and how well they are hidden."""
+        return {}
+
     def fields(self) -> dict[str, object]:
         """What tells this set from others of its family, for display."""
         return dataclasses.asdict(self)

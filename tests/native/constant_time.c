@@ -66,6 +66,36 @@ static void exchange(pql_kem *kem)
     pql_kem_free(kem);
 }
 
+/* With the root 1 the transforms are wrong, but they take the same paths. */
+static void authenticated_exchange(const pql_sampler *sampler, unsigned q_bits, size_t digits)
+{
+    enum { N = 64 };
+    uint64_t numbers[2 * (2 + 3 * N)] = {1}, rejection[2 * 41];
+    numbers[q_bits / 64] |= (uint64_t)1 << (q_bits - 1) % 64;
+    for (size_t i = 2; i < sizeof numbers / sizeof *numbers; i += 2)
+        numbers[i] = (uint64_t)rand();
+    for (size_t i = 0; i < sizeof rejection / sizeof *rejection; i++)
+        rejection[i] = (uint64_t)rand();
+    char message[N * 16] = {1}, hints[N / 8], bits[N / 8], *seed = secret_bytes(32);
+    pql_ake *ake = pql_ake_new(sampler, sampler, sampler, N, numbers, message, rejection, digits);
+    require(ake, "construction");
+    bool valid;
+    pql_element *peer = pql_ake_receive(ake, message, &valid);
+    pql_element *challenge = pql_ake_challenge(ake, (char[32]){0});
+    pql_element *own[] = {pql_ake_commit(ake, true, seed, message), challenge,
+                          pql_ake_commit(ake, false, seed, message)};
+    if (digits)
+        require(pql_ake_accepts(ake, own[0], challenge, own[2], seed) >= 0, "rejection");
+    for (int make_hints = 1; make_hints >= 0; make_hints--)
+        pql_ake_agree(ake, own, (pql_element *[]){peer, challenge, peer}, seed, make_hints, hints,
+                      bits);
+    for (int i = 0; i < 3; i++)
+        pql_element_free(own[i]);
+    pql_element_free(peer);
+    pql_ake_free(ake);
+    free(seed);
+}
+
 /* What the tables hold does not matter here: both parties need only the same small noise. */
 static void gaussian_schemes(int backend)
 {
@@ -84,6 +114,8 @@ static void gaussian_schemes(int backend)
     memcpy(words + TREE_WORDS, (uint64_t[]){8, 2, 2, 3}, 4 * sizeof *words);
     pql_sampler sampler = {backend, PQL_CONSTANT_TIME, words, NULL};
     exchange(pql_lwe_kex_new(&sampler, N, 31, 5, 3, 5, 2, (const char *)a));
+    for (unsigned q_bits = 45; q_bits <= 125; q_bits += 20)
+        authenticated_exchange(&sampler, q_bits, q_bits % 40 == 5 ? 40 : 0);
     int64_t samples[200];
     char *key = secret_bytes(32);
     pql_sample(&sampler, key, 7, samples, 200);
