@@ -1,4 +1,4 @@
-"""Post-quantum TLS ciphersuites, and the cost of their handshakes."""
+"""Post-quantum TLS ciphersuites behind a small socket-like interface. See docs/tls.md."""
 
 import sys
 import warnings
@@ -17,17 +17,25 @@ except ModuleNotFoundError as missing:
     raise ModuleNotFoundError(_advice, name=missing.name) from None
 
 from .benchmark import HandshakeCost, time_handshakes
-from .credentials import Certificate, CertifiedKey
+from .client import connect
+from .connection import Connection
+from .credentials import Certificate, CertifiedKey, load_key, load_pin
 from .errors import TLSError, TLSTimeoutError
+from .server import Server
 from .suites import SUITES, Suite
 
 __all__ = [
     "SUITES",
     "Certificate",
     "CertifiedKey",
+    "Connection",
     "HandshakeCost",
+    "Server",
     "Suite",
     "TLSError",
     "TLSTimeoutError",
+    "connect",
+    "load_key",
+    "load_pin",
     "time_handshakes",
 ]

@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from ..inputs import as_real
 from ..timing import Timing, interleaved
-from .credentials import CertifiedKey
+from .credentials import new_key
 from .hooks import ClientEngine, Engine, ServerEngine
 from .policy import ClientPolicy, ServerPolicy
 from .suites import SUITES, Suite, SuiteNames, named_suites
@@ -66,17 +66,18 @@ def time_handshakes(suites: SuiteNames = None, seconds: float = 3) -> dict[str, 
     """The cost of each named suite, or of all, by name. The suites take turns for `seconds`.
 
     Both ends run in this thread and pass their bytes in memory, so no network or scheduler is
-    timed. Keys are new: P-256 or RSA-3072. ECDSA lengths vary by a few bytes.
+    timed. Keys are new: P-256, RSA-3072 or AKE15. ECDSA lengths vary by a few bytes.
     """
     chosen = list(SUITES.values()) if suites is None else named_suites(suites)
     seconds = as_real(seconds, "seconds", 0, 3600)
-    key_for = cache(CertifiedKey.generate)
+    key_for = cache(new_key)
     sizes: dict[Suite, list[int]] = {suite: [] for suite in chosen}
     trials: dict[Suite, Callable[[], Timing]] = {}
     for suite in chosen:
-        key = key_for("server.example", suite.key_kind)
-        client = ClientPolicy(key.public, suite)
-        server = ServerPolicy(key, suite)
+        key = key_for(suite.key_kind, "server.example")
+        own = key_for(suite.key_kind, "client.example") if suite.mutual else None
+        client = ClientPolicy(key.public, own, suite)
+        server = ServerPolicy(key, own.public if own else (), suite)
         trials[suite] = partial(_handshake, client, server, sizes[suite])
         trials[suite]()  # builds the tables, as a server does once
     return {

@@ -14,7 +14,8 @@ from typing import Any, TypeVar
 from cryptography.hazmat.primitives.asymmetric import ec, x25519
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
-from ..errors import FormatError
+from ..ake import StaticKey, StaticPublicKey, ake
+from ..errors import FormatError, shown
 from ..kem import kem
 from ..schemes.bcns import BCNS
 from .errors import TLSError
@@ -24,7 +25,7 @@ _Result = TypeVar("_Result")
 _NAMED_P256 = b"\x03\x00\x17"  # RFC 8422, section 5.4
 
 # Expanding the LWE matrix costs more than ten handshakes.
-_kem = lru_cache(maxsize=16)(kem)
+_kem, _ake = lru_cache(maxsize=16)(kem), lru_cache(maxsize=16)(ake)
 
 
 class Reader:
@@ -36,7 +37,7 @@ class Reader:
     def take(self, size: int) -> bytes:
         start, self.position = self.position, self.position + size
         if self.position > len(self._data):
-            raise TLSError("The peer's key exchange message is cut short.", "decode_error")
+            raise TLSError("The peer's handshake message is cut short.", "decode_error")
         return self._data[start : self.position]
 
     def vector(self, length_size: int) -> bytes:
@@ -44,7 +45,7 @@ class Reader:
 
     def end(self) -> None:
         if self.position != len(self._data):
-            raise TLSError("The peer's key exchange message is too long.", "decode_error")
+            raise TLSError("The peer's handshake message is too long.", "decode_error")
 
 
 def _vector(data: bytes, length_size: int) -> bytes:
@@ -198,12 +199,44 @@ class _RLWE(_LWE):
         return words.tobytes()
 
 
-class Exchange:
-    """One run of a suite's key exchange."""
+class _AKE15(Part):
+    """Each side sends its identity and its message, after 24-bit lengths."""
 
-    def __init__(self, suite: Suite, bcns: BCNS) -> None:
+    def __init__(self, key: StaticKey, peer: StaticPublicKey) -> None:
+        self._ake, self._key, self._peer = _ake(key.params), key, peer
+
+    def _write(self, message: bytes) -> bytes:
+        return _vector(self._key.identity.encode(), 3) + _vector(message, 3)
+
+    def offer(self) -> bytes:
+        message, self._pending = self._lattice(self._ake.initiate, self._key, self._peer)
+        return self._write(message)
+
+    def read_offer(self, reader: Reader) -> None:
+        identity, self._received = reader.vector(3), reader.vector(3)
+        if identity != self._peer.identity.encode():
+            raise TLSError(
+                f"The peer calls itself {shown(identity.decode(errors='replace'))}, "
+                f"but its pinned key is for {shown(self._peer.identity)}.",
+                "unknown_psk_identity",
+            )
+
+    def answer(self) -> tuple[bytes, bytes]:
+        key, reply = self._lattice(self._ake.respond, self._key, self._peer, self._received)
+        return key, self._write(reply)
+
+    def finish(self) -> bytes:
+        return self._lattice(self._ake.finish, self._pending, self._received)
+
+
+class Exchange:
+    """One run of a suite's key exchange. Only AKE15 uses the key and the peer."""
+
+    def __init__(self, suite: Suite, bcns: BCNS, key: object, peer: object) -> None:
         self._parts: list[Part] = [_P256()] if suite.classical == "ecdhe" else []
-        if suite.lattice == "ml-kem-768":
+        if isinstance(key, StaticKey) and isinstance(peer, StaticPublicKey):
+            self._parts.append(_AKE15(key, peer))
+        elif suite.lattice == "ml-kem-768":
             self._parts += [_BareKEM(suite.lattice), _X25519()]
         elif suite.lattice:
             self._parts.append(_RLWE(bcns) if suite.lattice == "bcns" else _LWE(suite.lattice))

@@ -9,40 +9,40 @@ The library's methods are generators, which yield 0 or 1 to wait and then their 
 
 import copy
 from collections.abc import Generator, Iterator
-from functools import lru_cache
 from typing import Any, NoReturn, TypeAlias
 
 from tlslite import (  # type: ignore[import-untyped]
-    X509,
-    HandshakeSettings,
     TLSConnection,
-    X509CertChain,
     constants,
     errors,
     extensions,
     messages,
 )
-from tlslite.mathtls import RFC7919_GROUPS  # type: ignore[import-untyped]
 
+from ..ake import StaticKey
+from ..errors import shown
 from .adapters import Cipher, KeyExchange12, KeyExchange13, Offer, Pipe, Signer, Verifier
-from .credentials import Certificate, CertifiedKey, fingerprint_of
+from .credentials import Certificate, CertifiedKey, Pin, fingerprint_of
 from .errors import TLSError, from_alert
-from .exchanges import Exchange
+from .exchanges import Exchange, Reader
 from .policy import ClientPolicy, ServerPolicy
+from .settings import TLS12, TLS13, Settings
 from .suites import TLS13_CODE, Suite, names_of
 
 Steps: TypeAlias = Iterator[Any]
 Alerts, Content = constants.AlertDescription, constants.ContentType
 Extension, Handshake = constants.ExtensionType, constants.HandshakeType
 
-_TLS12, _TLS13 = (3, 3), (3, 4)
 _RECORD_TYPES = Content.change_cipher_spec, Content.alert, Content.handshake
 _HYBRID_GROUP = constants.GroupName.x25519mlkem768
 _NO_RENEGOTIATION = constants.CipherSuite.TLS_EMPTY_RENEGOTIATION_INFO_SCSV
 _IDENTITY_EXTENSION = 0xFF11  # private use
 _CARRIERS = {"ecdsa": 0xC02B, "rsa": 0xC02F}
 _ANONYMOUS_CARRIER = 0x00A6
-_SIGNATURE_SCHEMES = {"ecdsa": {(4, 3)}, "rsa": {(4, 1), (8, 4)}}  # those with SHA-256
+# We negotiate none of these, and the library's server fails on them.
+_IGNORED_EXTENSIONS = Extension.alpn, Extension.tack, Extension.cert_type
+_ECDSA, _RSA_PKCS1, _RSA_PSS = (4, 3), (4, 1), (8, 4)  # each with SHA-256
+_SIGNATURE_SCHEMES = {"ecdsa": {_ECDSA}, "rsa": {_RSA_PKCS1, _RSA_PSS}}
 _ALERT_FOR = {
     errors.TLSIllegalParameterException: "illegal_parameter",
     errors.TLSDecryptionFailed: "decrypt_error",
@@ -64,41 +64,6 @@ def _result(steps: Steps) -> Generator[int, None, Any]:
     raise AssertionError("tlslite-ng gave no result")
 
 
-@lru_cache(maxsize=16)
-def _chain(certificate: Certificate) -> Any:
-    parsed = X509()
-    parsed.parseBinary(certificate.der)
-    return X509CertChain([parsed])
-
-
-class _Settings(HandshakeSettings):  # type: ignore[misc]
-    """Only what these suites need: no resumption, compression or heartbeats."""
-
-    def __init__(self, suites: list[Suite]) -> None:
-        super().__init__()
-        versions = {_TLS13 if suite.version == "1.3" else _TLS12 for suite in suites}
-        self.versions = sorted(versions, reverse=True)
-        self.minVersion, self.maxVersion = min(versions), max(versions)
-        self.cipherNames, self.macNames = ["aes128gcm"], ["aead"]
-        self.keyExchangeNames = ["ecdhe_ecdsa", "ecdhe_rsa", "dh_anon"]
-        self.keyShares = ["x25519mlkem768"] if _TLS13 in versions else []
-        self.eccCurves = self.keyShares + (["secp256r1"] if _TLS12 in versions else [])
-        self.dhGroups = []
-        if any(suite.classical == "dhe" for suite in suites):
-            self.keyExchangeNames.append("dhe_rsa")
-            self.dhGroups, self.dhParams = ["ffdhe3072"], RFC7919_GROUPS[1]
-        self.ec_point_formats = [constants.ECPointFormat.uncompressed]
-        self.rsaSigHashes = self.ecdsaSigHashes = ["sha256"]
-        self.dsaSigHashes = self.more_sig_schemes = ()
-        self.certificate_compression_send = self.certificate_compression_receive = ()
-        self.useEncryptThenMAC = self.usePaddingExtension = self.use_heartbeat_extension = False
-        self.record_size_limit, self.ticket_count = None, 0
-
-    def validate(self) -> "_Settings":
-        """The stock check refuses X25519MLKEM768 unless another ML-KEM is installed."""
-        return self
-
-
 class Engine(TLSConnection):  # type: ignore[misc]
     """One end of a connection, over a pipe. Its steps raise only TLSError."""
 
@@ -112,7 +77,7 @@ class Engine(TLSConnection):  # type: ignore[misc]
         self.sock = self._recordLayer._recordSocket.sock = self.pipe
         self._recordLayer._getCipherSettings = lambda suite: (16, 4, Cipher)
         self.suite: Suite | None = None
-        self.peer: Certificate | None = None
+        self.peer: Pin | None = None
         self.exchange: Exchange | None = None
         self.established = False
         self._pushed_back: Any = None
@@ -128,7 +93,7 @@ class Engine(TLSConnection):  # type: ignore[misc]
         """Up to `size` bytes, b"" if the peer has closed in order, or None if the pipe is empty."""
         while not self._readBuffer and not self.closed:
             self._reading = self._reading or self._explained(self.readAsync(0))
-            if type(next(self._reading)) is int:
+            if type(next(self._reading, None)) is int:
                 return None
             self._reading = None
         data, self._readBuffer = self._readBuffer[:size], self._readBuffer[size:]
@@ -160,8 +125,8 @@ class Engine(TLSConnection):  # type: ignore[misc]
         raise NotImplementedError
 
     def _send_alert(self, description: int, level: int) -> None:
-        if self.version < _TLS12:  # as the peer chose it, and SSL 2 has no alerts
-            self.version = _TLS12
+        if self.version < TLS12:  # as the peer chose it, and SSL 2 has no alerts
+            self.version = TLS12
         for _ in self._sendMsg(messages.Alert().create(description, level)):
             pass
 
@@ -197,7 +162,7 @@ class Engine(TLSConnection):  # type: ignore[misc]
             yield 0
         # The library reads any unknown type as SSL 2. In TLS 1.3 it also takes an unprotected
         # close_notify before the first data, with which anyone could fake an empty stream.
-        plain = () if self.established and self.version == _TLS13 else _RECORD_TYPES
+        plain = () if self.established and self.version == TLS13 else _RECORD_TYPES
         if self.pipe.incoming and self.pipe.incoming[0] not in (*plain, Content.application_data):
             raise TLSError("The peer sent something that is not TLS.", "unexpected_message")
         yield from super()._getNextRecordFromSocket()
@@ -239,7 +204,7 @@ class ClientEngine(Engine):
         policy = self._policy
         signed = isinstance(policy.pin, Certificate)
         start = self.handshakeClientCert if signed else self.handshakeClientAnonymous
-        yield from start(settings=_Settings(policy.suites), async_=True)
+        yield from start(settings=Settings(policy.suites), async_=True)
         if not signed:
             self.peer = policy.pin  # only the owner of that key could have made Finished
         if self.peer is None:
@@ -248,7 +213,7 @@ class ClientEngine(Engine):
     def _start_exchange(self, suite: Suite) -> None:
         policy = self._policy
         stock = suite.classical == "dhe"
-        self.exchange = None if stock else Exchange(suite, policy.bcns)
+        self.exchange = None if stock else Exchange(suite, policy.bcns, policy.key, policy.pin)
 
     def _genKeyShareEntry(self, group: int, version: object) -> Any:
         self._start_exchange(next(s for s in self._policy.suites if s.version == "1.3"))
@@ -257,13 +222,29 @@ class ClientEngine(Engine):
 
     def _on_the_wire(self, hello: Any) -> Any:
         hello.cipher_suites = [*(suite.code for suite in self._policy.suites), _NO_RENEGOTIATION]
+        if isinstance(key := self._policy.key, StaticKey):
+            identity = extensions.TLSExtension().create(_IDENTITY_EXTENSION, key.identity.encode())
+            hello.extensions = [*hello.extensions, identity]
+        self._solicited = {extension.extType for extension in hello.extensions}
+        self._solicited |= {Extension.renegotiation_info, Extension.cookie}
         return hello
 
     def _getMsg(self, content: Any, expected: Any = None, *arguments: Any) -> Steps:
         message = yield from _result(super()._getMsg(content, expected, *arguments))
         if isinstance(message, messages.ServerHello):
             self._accept(message)
+        elif isinstance(message, messages.CertificateVerify):
+            assert self.suite
+            allowed = _SIGNATURE_SCHEMES[self.suite.key_kind] - {_RSA_PKCS1}  # RFC 8446, 4.4.3
+            if message.signatureAlgorithm not in allowed:
+                raise TLSError("The server's signature is of the wrong kind.", "illegal_parameter")
         yield message
+
+    def _failure(self, alert: str, reason: str = "", remote: bool = False) -> TLSError:
+        if remote and not self.suite and alert in ("handshake_failure", "protocol_version"):
+            offered = ", ".join(map(str, self._policy.suites))
+            reason = f"No suite is in common. The server refused {offered}."
+        return super()._failure(alert, reason, remote)
 
     def _accept(self, hello: Any) -> None:
         suite = next((s for s in self._policy.suites if s.code == hello.cipher_suite), None)
@@ -272,6 +253,8 @@ class ClientEngine(Engine):
                 f"The server chose suite {hello.cipher_suite:#06x}, which we did not offer.",
                 "illegal_parameter",
             )
+        if any(extension.extType not in self._solicited for extension in hello.extensions or ()):
+            raise TLSError("The server sent an extension unasked.", "unsupported_extension")
         self.suite = suite
         if suite.version == "1.2":
             # The library would follow this extension into TLS 1.3, even in a retry request.
@@ -292,18 +275,31 @@ class ClientEngine(Engine):
         assert self.exchange
         return Offer.read(_carrier(self.suite), body, self.exchange, not self.suite.mutual)
 
-    def _clientGetKeyFromChain(self, message: Any, settings: object, tack: None = None) -> Steps:
-        pin, chain = self._policy.pin, message.cert_chain
-        assert isinstance(pin, Certificate)
-        der = bytes(chain.x509List[0].bytes) if chain else b""
-        if der != pin.der:
+    def _getNextRecord(self) -> Steps:
+        header, parser = record = yield from _result(super()._getNextRecord())
+        if header.type == Content.handshake and parser.bytes[0] == Handshake.certificate:
+            self._compare_with_pin(Reader(parser.bytes[4:]))
+        yield record
+
+    def _compare_with_pin(self, message: Reader) -> None:
+        """This comes before the library parses the certificate, so it never reads a stranger's."""
+        pin = self._policy.pin
+        if self.version == TLS13:
+            message.vector(1)
+        chain = message.vector(3)
+        der = chain and Reader(chain).vector(3)
+        if isinstance(pin, Certificate) and der != pin.der:
             seen = f"has fingerprint {fingerprint_of(der)[:16]}" if der else "is missing"
             raise TLSError(
                 f"The server's certificate {seen}, but the pinned one has {pin.fingerprint[:16]}.",
                 "bad_certificate",
             )
-        self.peer = pin
-        yield Verifier(pin), chain, None
+
+    def _clientGetKeyFromChain(self, message: Any, settings: object, tack: None = None) -> Steps:
+        """The signature is checked with the pinned key, whatever the message holds."""
+        pin = self.peer = self._policy.pin
+        assert isinstance(pin, Certificate)
+        yield Verifier(pin), pin.chain, None
 
     def _clientKeyExchange(self, *arguments: Any) -> Steps:
         yield from super()._clientKeyExchange(*arguments[:-1], self._in_place_of(arguments[-1]))
@@ -320,27 +316,29 @@ class ServerEngine(Engine):
     def _handshake(self) -> Steps:
         """The library needs its settings and key first, so we read the hello and then replay it."""
         super()._handshakeStart(client=False)
-        self.version = _TLS12
+        self.version = TLS12
         hello = yield from _result(self._getMsg(Content.handshake, Handshake.client_hello))
         self.suite = suite = self._choose(hello)
         key = self._policy.keys[suite.key_kind]
         credentials: dict[str, Any] = {"anon": True}
         if isinstance(key, CertifiedKey):
-            credentials = {"certChain": _chain(key.public), "privateKey": Signer(key)}
+            credentials = {"certChain": key.public.chain, "privateKey": Signer(key)}
+        else:
+            self.peer = self._client_named_in(hello, suite)
         if suite.classical != "dhe":
-            self.exchange = Exchange(suite, self._policy.bcns)
+            self.exchange = Exchange(suite, self._policy.bcns, key, self.peer)
         if suite.version == "1.2":
             renegotiation = {_NO_RENEGOTIATION}.intersection(hello.cipher_suites)
             hello.cipher_suites = [_carrier(suite), *renegotiation]
         self._hello = hello
-        yield from self.handshakeServerAsync(settings=_Settings([suite]), **credentials)
+        yield from self.handshakeServerAsync(settings=Settings([suite]), **credentials)
 
     def _choose(self, hello: Any) -> Suite:
         def listed(extension: int, field: str) -> list[Any]:
             return getattr(hello.getExtension(extension), field, None) or []
 
         schemes = set(listed(Extension.signature_algorithms, "sigalgs"))
-        hybrid = _TLS13 in listed(Extension.supported_versions, "versions") and (
+        hybrid = TLS13 in listed(Extension.supported_versions, "versions") and (
             _HYBRID_GROUP in listed(Extension.supported_groups, "groups")
         )
         for suite in self._policy.suites:
@@ -357,12 +355,28 @@ class ServerEngine(Engine):
             "handshake_failure",
         )
 
+    def _client_named_in(self, hello: Any, suite: Suite) -> Pin:
+        extension = hello.getExtension(_IDENTITY_EXTENSION)
+        if extension is None:
+            raise TLSError("The client gave no identity.", "missing_extension")
+        identity = bytes(extension.extData)
+        if client := self._policy.clients.get((suite.key_kind, identity)):
+            return client
+        raise TLSError(
+            f"No {suite} key is pinned for the client {shown(identity.decode(errors='replace'))}.",
+            "unknown_psk_identity",
+        )
+
     def _handshakeStart(self, client: bool) -> None:
         """It has run, and would now clear the transcript."""
 
     def _getMsg(self, *arguments: Any) -> Steps:
         hello, self._hello = self._hello, None
-        return iter([hello]) if hello else super()._getMsg(*arguments)
+        message = hello or (yield from _result(super()._getMsg(*arguments)))
+        if isinstance(message, messages.ClientHello):
+            for extension in _IGNORED_EXTENSIONS:
+                message._removeExt(extension)
+        yield message
 
     def _on_the_wire(self, hello: Any) -> Any:
         assert self.suite
@@ -370,7 +384,7 @@ class ServerEngine(Engine):
         return hello
 
     def _KEMEncaps(self, group: int, share: bytes) -> tuple[bytearray, Any]:
-        secret, answer = self._getKEX(group, _TLS13).answer(share)
+        secret, answer = self._getKEX(group, TLS13).answer(share)
         return secret, extensions.KeyShareEntry().create(group, answer, None)
 
     def _serverCertKeyExchange(self, *arguments: Any) -> Steps:

@@ -7,6 +7,7 @@ from types import MappingProxyType
 from ..errors import ParameterError, shown
 from ..inputs import as_choice
 
+AKE15_SETS = (*(f"ake15-{i}" for i in range(1, 7)), *(f"ake15-rs-{i}" for i in range(1, 5)))
 SIGNATURES = ("ecdsa", "rsa")
 TLS13_CODE = 0x1301
 """TLS_AES_128_GCM_SHA256. TLS 1.3 negotiates the group and the signature apart from it."""
@@ -56,6 +57,7 @@ SUITES: Mapping[str, Suite] = MappingProxyType(
             Suite("rlwe-ecdhe-rsa", 0xD002, "bcns", "ecdhe", "rsa"),
             Suite("rlwe-ecdsa", 0xD001, "bcns", None, "ecdsa"),
             Suite("rlwe-rsa", 0xD000, "bcns", None, "rsa"),
+            *(Suite(name, 0xFF11 + i, name, None, name) for i, name in enumerate(AKE15_SETS)),
             Suite("ecdhe-ecdsa", 0xC02B, None, "ecdhe", "ecdsa"),
             Suite("ecdhe-rsa", 0xC02F, None, "ecdhe", "rsa"),
             Suite("dhe-rsa", 0x009E, None, "dhe", "rsa"),
