@@ -27,8 +27,9 @@ WIDTH = 100
 
 _LATEX_WIDTH = 104  # about the characters in a line of `latex_document`
 _ROWS_ON_A_PAGE = 45
+_LATEX_STYLE = r"\footnotesize\renewcommand{\arraystretch}{1.15}"  # room for exponents
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
-_QUANTITY = re.compile(r"[-+<>≈≤≥]?\s?(\d|inf$)")
+_QUANTITY = re.compile(r"[-+<>≈≤≥\[]?\s?(\d|inf$)")
 
 _SYMBOLS = (
     r"<< >> || −- ±\pm ×\times ·\cdot ≈\approx ≤\le ≥\ge ≠\ne ∞\infty ∈\in →\to ‖\| ⌊\lfloor "
@@ -51,7 +52,8 @@ _LATEX_ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0308\u030c\u0327", "`'^~=\"vc", strict=True)
 )
 _LATEX_TOKEN = re.compile(
-    r"\^(?P<exponent>-?\d+(\.\d+)?)|(?P<minus>(?<![^\s(=])-(?=\d))|(?P<dash>-(?=-))"
+    r"\^(?P<exponent>-?\d+(\.\d+)?|[A-Za-z]\b|\([A-Za-z0-9/+-]+\))"
+    r"|(?P<minus>(?<![^\s(=])-(?=\d))|(?P<dash>-(?=-))"
     rf"|(?P<letter>[A-Za-z])(?P<accent>[{''.join(_LATEX_ACCENTS)}])|[^A-Za-z0-9 ]",
     re.ASCII,
 )
@@ -117,7 +119,7 @@ def _markdown(table: _Table) -> str:
 
 
 def latex_text(text: str) -> str:
-    r"""Text for pdflatex. A number after ^ is raised, and a character that it lacks is named.
+    r"""Text for pdflatex. An exponent after ^ is raised, and a character that it lacks is named.
 
     >>> print(latex_text("σ ≤ 2^-61 & 5% of \\input"))
     $\sigma$ $\le$ 2$^{-61}$ \& 5\% of \textbackslash{}input
@@ -125,7 +127,7 @@ def latex_text(text: str) -> str:
 
     def typeset(match: re.Match[str]) -> str:
         if match["exponent"]:
-            return f"$^{{{match['exponent']}}}$"
+            return f"$^{{{match['exponent'].strip('()')}}}$"
         if match["minus"] or match["dash"]:
             return "$-$" if match["minus"] else "-{}"
         if match["accent"]:
@@ -153,10 +155,10 @@ def _latex(table: _Table) -> str:
     caption = [rf"\caption{{{latex_text(table.title)}}}"] if table.title else []
     notes = [rf"\par\smallskip{{\raggedright {latex_text(note)}\par}}" for note in table.notes]
     if len(rows) > _ROWS_ON_A_PAGE:
-        start = [r"{\footnotesize", rf"\begin{{longtable}}{{{columns}}}"]
+        start = ["{" + _LATEX_STYLE, rf"\begin{{longtable}}{{{columns}}}"]
         start += [*(line + r" \\" for line in caption), *head, r"\endfirsthead", *head, r"\endhead"]
         return "\n".join([*start, *rows, r"\bottomrule", r"\end{longtable}", *notes, "}"])
-    start = [r"\begin{table}[!htbp]", r"\centering\footnotesize", *caption]
+    start = [r"\begin{table}[!htbp]", r"\centering" + _LATEX_STYLE, *caption]
     start += [r"\smallskip", rf"\begin{{tabular}}{{{columns}}}", *head]
     return "\n".join([*start, *rows, r"\bottomrule", r"\end{tabular}", *notes, r"\end{table}"])
 
