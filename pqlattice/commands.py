@@ -1,6 +1,7 @@
 """What the commands share."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -27,6 +28,8 @@ class Command(argparse.ArgumentParser):
         self.exit(2, f"error: {message}\n")
 
     def run(self, argv: Sequence[str] | None, output: Callable[[argparse.Namespace], str]) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # not every encoding has Greek letters
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             print(output(self.parse_intermixed_args(argv)), flush=True)
         except Error as error:

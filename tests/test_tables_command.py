@@ -57,6 +57,12 @@ def test_csv_is_one_table_of_cells(run):
     assert first == [QUICK, "key bit 1", "points", "40", "40", "agrees"]
 
 
+def test_output_survives_an_encoding_without_greek(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii"))
+    tables.main(["gao-table-3"])
+    assert rb"\u03b2" in sys.stdout.buffer.getvalue()
+
+
 def test_markdown_is_what_jupyter_shows(run):
     shown = papers.table(QUICK)._repr_markdown_()
     assert "|  | ours | 40 | 36 | 4 | agrees |" in shown
