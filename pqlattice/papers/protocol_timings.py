@@ -1,6 +1,5 @@
 """The timing tables of AKE15, of handshakes, and of the LWE exchange beside ECDHE."""
 
-from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 
@@ -10,10 +9,11 @@ from ..samplers import GaussianSampler
 from ..schemes.ake15 import SETS
 from ..schemes.bcns import BCNS
 from ..schemes.lwe_kex import LWEKex
+from ..timing import ake_trial, interleaved
 from . import timings
 from .cells import Entry, Ours, Results
 from .gao import CHOICES, TLS_CHOICES
-from .timings import SINGLE_CALLS, microseconds, time_exchanges
+from .timings import SINGLE_CALLS, microseconds, stopwatch, time_exchanges
 
 
 def _without_tls() -> Ours | None:
@@ -47,27 +47,16 @@ def lwe_kex() -> Results:
     return Results(rows, [f"{SINGLE_CALLS} {remark}"])
 
 
-def _ake_run(name: str, sampler: str) -> Callable[[], object]:
-    exchange = ake(name, sampler=sampler)
-    alice, bob = exchange.keygen("alice"), exchange.keygen("bob")
-
-    def run() -> bytes:
-        message, pending = exchange.initiate(alice, bob.public)
-        return exchange.finish(pending, exchange.respond(bob, alice.public, message)[1])
-
-    return run
-
-
 def gao_table_4() -> Results:
     methods = "bernoulli", "rounded-ziggurat"
     rows = {}
     for choice, name in CHOICES.items():
         p = SETS[name]
-        calls: list[Callable[[], object]] = [_ake_run(name, method) for method in methods]
-        calls += [partial(GaussianSampler(p.beta, method).sample, p.n) for method in methods]
-        old_run, new_run, old, new = (
-            x / 1e3 for x in microseconds(dict(enumerate(calls))).values()
-        )
+        draws = [partial(GaussianSampler(p.beta, method).sample, p.n) for method in methods]
+        trials = [ake_trial(ake(name, sampler=method)) for method in methods]
+        trials += [partial(stopwatch, draw) for draw in draws]
+        times = interleaved(dict(enumerate(trials)), timings.SECONDS).values()
+        old_run, new_run, old, new = (timing.exchange / 1e3 for timing in times)
         rows[choice] = [old, new, old / new, old_run, new_run, old_run / new_run]
     remark = (
         "A run is both parties' steps, without static key generation, and the sampler named draws "

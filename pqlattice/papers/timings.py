@@ -34,13 +34,15 @@ _KERNELS = f"Building blocks are our C kernels, on {_BULK} items at a time."
 _NTT = "An NTT is one call from Python, less the same call to a kernel that only reduces."
 
 
-def microseconds(calls: Mapping[_Label, Callable[[], object]]) -> dict[_Label, float]:
-    def trial(call: Callable[[], object]) -> Timing:
-        start = time.perf_counter()
-        call()
-        return Timing((time.perf_counter() - start) * 1e6, 0, 0)
+def stopwatch(call: Callable[[], object]) -> Timing:
+    """A trial with only one step."""
+    start = time.perf_counter()
+    call()
+    return Timing((time.perf_counter() - start) * 1e6, 0, 0)
 
-    trials = {label: partial(trial, call) for label, call in calls.items()}
+
+def microseconds(calls: Mapping[_Label, Callable[[], object]]) -> dict[_Label, float]:
+    trials = {label: partial(stopwatch, call) for label, call in calls.items()}
     return {label: timing.exchange for label, timing in interleaved(trials, SECONDS).items()}
 
 
