@@ -13,7 +13,7 @@ from pqlattice import estimators, papers, tables
 from pqlattice.estimators import core_hardness
 from pqlattice.papers import gao, printed, timings
 from pqlattice.papers.cells import Log2, Ours, judged
-from pqlattice.papers.errata import ERRATA, Erratum
+from pqlattice.papers.errata import CORRECTIONS, ERRATA, Erratum
 from pqlattice.samplers.cumulative import CumulativeTable
 
 VALUES = Path(__file__).parents[2] / "shared" / "reference" / "paper-values.json"
@@ -60,22 +60,8 @@ def test_every_erratum_is_a_cell_that_differs():
         assert found.printed != ERRATA[name, row, column].found
 
 
-@pytest.mark.parametrize(
-    ("name", "row", "column", "corrected"),
-    [
-        ("newhope-2015-table-1", "NewHope dual, ε = 2^-128", "b", "840"),
-        ("newhope-2015-failure", "appendix A.1: heuristic failure", "", "2^-403.46"),
-        ("newhope-2016-table-1", "NewHope dual", "quantum", "255.18"),
-        ("newhope-2016-jarjar", "failure bound", "", "2^-50.34"),
-        ("gao-distance", "distance of 1024 samples at σ = 869.632", "", "2^-19.94"),
-        ("gao-handshake-sizes", "I", "", "10.12500"),
-        ("lwe-kex-figure-4", "B = 17", "", "10^-67.31"),
-        ("lwe-kex-figure-5", "C = 6", "B = 15", "10^-23.491"),
-        ("saber-table-1-security", "Saber primal", "classical", "189.53"),
-    ],
-)
-def test_corrected_values(name, row, column, corrected):
-    assert cell(name, row, column).corrected == corrected
+def test_every_recorded_correction_is_a_cell():
+    assert {place: cell(*place).corrected for place in CORRECTIONS} == CORRECTIONS
 
 
 def test_the_rounding_distance_is_that_of_the_exact_laws():
@@ -120,13 +106,18 @@ def test_our_values_do_not_come_from_the_printed_ones(monkeypatch):
     assert len(after.unexplained) == 6
 
 
+def doubled(failure):
+    return replace(failure, log2=failure.log2 + 1)
+
+
 @pytest.mark.parametrize(
     ("module", "function", "perturb", "name"),
     [
         (core_hardness, "_log_delta", lambda x: x * 1.001, "scripts-newhope"),
         (core_hardness, "_log_delta", lambda x: x * 1.001, "newhope-2015-table-1"),
         (estimators, "renyi_divergence", lambda x: x + 1e-5, "newhope-2016-renyi"),
-        (estimators, "failure_probability", lambda f: replace(f, log2=f.log2 + 1), "saber-table-1"),
+        (estimators, "failure_probability", doubled, "saber-table-1"),
+        (estimators, "failure_probability", doubled, "newhope-2016-jarjar"),
     ],
 )
 def test_check_fails_when_an_estimator_is_perturbed(

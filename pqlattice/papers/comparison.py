@@ -8,7 +8,7 @@ from ..exporting import SUFFIXES, export
 from ..inputs import as_choice
 from ..timing import processor
 from .cells import Cell, Ours, Results, judged, three_digits, timed
-from .errata import ERRATA
+from .errata import CORRECTIONS, ERRATA
 from .printed import PAPERS, SHEETS
 
 
@@ -99,6 +99,15 @@ def _grid(table: Comparison, notes: list[str]) -> Iterator[list[str]]:
                 label = ""
 
 
+def _checked(name: str, row: str, column: str, printed: str, ours: Ours) -> Cell:
+    cell = judged(row, column, printed, ours, ERRATA.get((name, row, column)))
+    recorded = CORRECTIONS.get((name, row, column), cell.corrected)
+    if cell.corrected == recorded:
+        return cell
+    note = f"The corrected value is {cell.corrected}, but is recorded as {recorded}."
+    return cell._replace(verdict="DIFFERS", note=note)
+
+
 def compare(name: str, results: Results) -> Comparison:
     sheet, cells = SHEETS[name], []
     assert results.rows.keys() == sheet.rows.keys(), results.rows.keys() ^ sheet.rows.keys()
@@ -114,7 +123,7 @@ def compare(name: str, results: Results) -> Comparison:
             if sheet.machine:
                 cells.append(timed(row, column, printed, ours, " µs" * bool(sheet.mhz)))
             else:
-                cells.append(judged(row, column, printed, ours, ERRATA.get((name, row, column))))
+                cells.append(_checked(name, row, column, printed, ours))
     machines = []
     if sheet.machine:
         unit = ", in cycles" * bool(sheet.mhz)

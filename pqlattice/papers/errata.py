@@ -60,3 +60,16 @@ ERRATA = {
     ),
 }
 """By table, row and column."""
+
+CORRECTIONS = {
+    ("newhope-2015-table-1", "NewHope dual, ε = 2^-128", "b"): "840",
+    ("newhope-2015-failure", "appendix A.1: heuristic failure", ""): "2^-403.46",
+    ("newhope-2016-table-1", "NewHope dual", "quantum"): "255.18",
+    ("newhope-2016-jarjar", "failure bound", ""): "2^-50.34",
+    ("gao-distance", "distance of 1024 samples at σ = 869.632", ""): "2^-19.94",
+    ("gao-handshake-sizes", "I", ""): "10.12500",
+    ("lwe-kex-figure-4", "B = 17", ""): "10^-67.31",
+    ("lwe-kex-figure-5", "C = 6", "B = 15"): "10^-23.491",
+    ("saber-table-1-security", "Saber primal", "classical"): "189.53",
+}
+"""One corrected value of each kind. No paper prints them, so a check holds them to these."""

@@ -48,7 +48,7 @@ def _figure(rows: dict[str, list[Ours]]) -> Results:
     pairs = [(cell.value, cell.corrected) for row in rows.values() for cell in row]
     above = sum(isinstance(x, Log2) and isinstance(y, Log2) and y.log2 > x.log2 for x, y in pairs)
     remark = (
-        f"These are no upper bounds: the true value is higher in {above} of {len(pairs)} cells."
+        f"These are not upper bounds: the true value is higher in {above} of {len(pairs)} cells."
     )
     return Results(rows, [remark])
 
