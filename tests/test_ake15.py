@@ -137,7 +137,7 @@ def test_the_error_has_the_variance_of_its_formula(name):
 
 
 @pytest.mark.parametrize(
-    ("q", "beta", "tau"), [(1_000_000, 20, None), (3_000_000, 1, None), (2**31, 3000, 12)]
+    ("q", "beta", "tau"), [(370_000, 20, None), (620_000, 1, None), (2**31, 3000, 12)]
 )
 def test_the_failure_bound_lies_a_little_above_real_failures(q, beta, tau):
     params = pq.AKE15(64, nearest_ntt_prime(q, 128), 3 if beta == 1 else 2, 2, beta, tau)
