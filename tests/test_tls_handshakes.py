@@ -258,9 +258,10 @@ def test_a_retry_request_with_a_certificate_type():
     assert_refused(engines("rlwe-rsa"), relay, "client", "decode_error")
 
 
-def test_an_empty_list_of_versions():
-    ends = engines("lwe-ecdsa")
-    with_extension(ends[0], 43, b"")
+@pytest.mark.parametrize("number", [43, 11], ids=["versions", "point formats"])
+def test_an_empty_extension_from_the_client(number):
+    ends = engines("lwe-ecdsa", {"suites": None})
+    with_extension(ends[0], number, b"")
     assert_refused(ends, bytes, "server", "decode_error")
 
 
