@@ -133,3 +133,7 @@ bool pql_shake128(int backend, char *out, const size_t *out_sizes, const char *i
                   const size_t *in_sizes, size_t count);
 bool pql_convolve(int backend, double *out, const double *a, size_t a_size, const double *b,
                   size_t b_size);
+
+/* In place, for 2 <= beta <= d. Both tables have beta + 1 entries. */
+void pql_simulate_bkz(double *profile, size_t d, size_t beta, const double *minima,
+                      const double *shares, double settled);

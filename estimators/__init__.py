@@ -1,5 +1,8 @@
 """Security, failure and divergence estimates. They see problems and laws, never a scheme."""
 
+from .attacks import ATTACKS, AttackCost, attack_cost, attack_costs, basis_profile
+from .attacks.cost_models import COST_MODELS, CostModel
+from .attacks.shapes import SHAPE_MODELS, simulate_bkz
 from .cca import CCABounds, cca_bounds
 from .convolution import convolve, convolve_power
 from .core_hardness import CoreSVP, CoreSVPAttack, core_svp, root_hermite_factor
@@ -7,11 +10,19 @@ from .divergence import RenyiReduction, renyi_divergence, renyi_reduction, stati
 from .failure import Failure, failure_bounds, failure_probability
 
 __all__ = [
+    "ATTACKS",
+    "COST_MODELS",
+    "SHAPE_MODELS",
+    "AttackCost",
     "CCABounds",
     "CoreSVP",
     "CoreSVPAttack",
+    "CostModel",
     "Failure",
     "RenyiReduction",
+    "attack_cost",
+    "attack_costs",
+    "basis_profile",
     "cca_bounds",
     "convolve",
     "convolve_power",
@@ -21,5 +32,6 @@ __all__ = [
     "renyi_divergence",
     "renyi_reduction",
     "root_hermite_factor",
+    "simulate_bkz",
     "statistical_distance",
 ]

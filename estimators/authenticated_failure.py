@@ -10,16 +10,12 @@ import math
 import numpy as np
 
 from ..problems import AuthenticatedFailure
-from .numerics import Reals
+from .numerics import Reals, log_factorials
 
 _TERMS = 257
 """Moments go up to order 512, so the bound is loose below about 2^-370."""
 
 _ORDERS: Reals = np.arange(_TERMS, dtype=float)
-
-
-def _log_factorials(count: int) -> Reals:
-    return np.concatenate([[0], np.log(np.arange(1, count)).cumsum()])
 
 
 def _series_product(f: Reals, g: Reals) -> Reals:
@@ -32,7 +28,7 @@ def _series_product(f: Reals, g: Reals) -> Reals:
 
 def log_even_moments(model: AuthenticatedFailure) -> Reals:
     """ln E h^(2p) for each p, where h is a coefficient of (k_i - k_j)/2."""
-    log_factorials = _log_factorials(_TERMS)
+    factorials = log_factorials(_TERMS - 1)
     log_beta2, log_challenge = 2 * math.log(model.beta), math.log(model.n * model.gamma**2)
     # The series is E exp(th) in powers of t². One root of a product of two polynomials with
     # variances u and v gives the factor 1/(1 - uvt²).
@@ -43,12 +39,12 @@ def log_even_moments(model: AuthenticatedFailure) -> Reals:
     else:
         # The variance of sc + r at a root is β² + nα²γ²X, where X is exponential.
         shift = _ORDERS * (log_challenge + 2 * math.log(model.alpha))
-        variance = log_factorials + _series_product(_ORDERS * log_beta2 - log_factorials, shift)
-        noise = _ORDERS * (log_beta2 - math.log(model.n / 2)) - log_factorials
+        variance = factorials + _series_product(_ORDERS * log_beta2 - factorials, shift)
+        noise = _ORDERS * (log_beta2 - math.log(model.n / 2)) - factorials
         root = _series_product(np.log(_ORDERS + 1) + 2 * variance, noise)
     for _ in range(model.n.bit_length() - 2):
         root = _series_product(root, root)
-    return root + _log_factorials(2 * _TERMS)[::2]
+    return root + log_factorials(2 * _TERMS)[::2]
 
 
 def log_coefficient_failure(model: AuthenticatedFailure) -> float:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -16,6 +17,11 @@ LN2 = math.log(2)
 def log_sum_exp(logs: Reals) -> float:
     top = float(logs.max(initial=-math.inf))
     return top + math.log(np.exp(logs - top).sum()) if math.isfinite(top) else top
+
+
+@lru_cache(maxsize=4)
+def log_factorials(greatest: int) -> Reals:
+    return np.concatenate([[0], np.log(np.arange(1, greatest + 1)).cumsum()])
 
 
 def minimise(

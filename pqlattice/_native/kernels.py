@@ -135,3 +135,13 @@ class RingKernels:
         b = _words(b, a.size)
         _require(_call(lib.pql_ring_dot, self._ring, out, a, b, a.size // self._n))
         return out
+
+
+def simulate_bkz(profile: Any, minima: Any, shares: Any, settled: float) -> NDArray[np.float64]:
+    """The block size is one less than the tables' length."""
+    arrays = [np.array(values, np.float64).ravel() for values in (profile, minima, shares)]
+    d, beta = len(arrays[0]), len(arrays[1]) - 1
+    _require(2 <= beta <= d and len(arrays[2]) == beta + 1)
+    heights, *tables = (ffi.from_buffer("double[]", values) for values in arrays)
+    lib.pql_simulate_bkz(heights, d, beta, *tables, settled)
+    return arrays[0]

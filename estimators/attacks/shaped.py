@@ -1,0 +1,161 @@
+"""The primal attacks on profiles that are not straight.
+
+Such a profile has to be computed for each lattice, and gives no bound for others. So these
+searches descend from the optimum of the straight one.
+"""
+
+import itertools
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+
+import numpy as np
+
+from ..numerics import Reals
+from . import babai
+from .branching import Found, Span, cost_of_point
+from .cost_models import LOG_DELTAS, MAX_BETA
+from .decoding import GREATEST_ETA, Decoding, unique_heights
+from .shapes import reduced_profile
+from .usvp import UniqueSVP
+
+_MEAN_UNIQUE_HEIGHT = math.log(2 * math.pi * math.e) / 2
+
+
+def _descend(cost: Callable[..., float], start: Sequence[int], steps: Sequence[int]) -> list[int]:
+    """Move to the best neighbour while there is a better one, and otherwise halve the steps."""
+    point, step = np.array(start), np.array(steps)
+    moves = np.array(list(itertools.product((0, -1, 1), repeat=len(start))))
+    while True:
+        best = min(point + moves * step, key=lambda neighbour: cost(*neighbour.tolist()))
+        if (best == point).all():
+            if (step == 1).all():
+                return [int(x) for x in point]
+            step = (step + 1) // 2
+        point = best
+
+
+def _untouched(profile: Reals, basis: Reals) -> int:
+    """How many of the last vectors are still the unit vectors of the secret's coordinates."""
+    return int((np.abs(profile - basis[-1]) < 1e-9).sum())
+
+
+class ShapedUniqueSVP:
+    """It succeeds when the β-th norm from the end passes √β, and reduction has reached it."""
+
+    names = UniqueSVP.names
+
+    def __init__(self, straight: UniqueSVP, shape: str) -> None:
+        self.straight, self.shape = straight, shape
+        self.lattices, self.model = straight.lattices, straight.model
+        self.margin = cache(self._margin)
+
+    def profile(self, beta: int, d: int) -> Reals:
+        return reduced_profile(self.lattices.basis(d - 1, 0, embedded=True), beta, self.shape)
+
+    def _margin(self, beta: int, d: int) -> float:
+        if not max(beta, self.lattices.n + 2) <= d <= self.lattices.unknowns + 1:
+            return -math.inf
+        profile = self.profile(beta, d)
+        if _untouched(profile[-beta:][:1], self.lattices.basis(d - 1, 0)):
+            return -math.inf
+        return float(profile[-beta]) - math.log(beta) / 2
+
+    def cost_at(self, point: Sequence[int]) -> float:
+        return cost_of_point(self.model.reduction, point) if self.margin(*point) >= 0 else math.inf
+
+    def _successful_dimension(self, beta: int) -> int | None:
+        d = int(self.lattices.sensible_dimension(beta, 0, LOG_DELTAS[beta])) + 1
+        if self.margin(beta, d) < 0:
+            [d] = _descend(lambda d: -self.margin(beta, d), [d], [d // 16])
+        return d if self.margin(beta, d) >= 0 else None
+
+    def search(self, ceiling: float) -> Found:
+        start = self.straight.search(self.model.ceiling).point
+        if not start:
+            return Found(ceiling, None)
+        least, most = max(self.lattices.least_beta, start[0] * 3 // 4), start[0] * 3 // 2 + 20
+        betas = range(least, min(most, MAX_BETA, int(self.lattices.unknowns)) + 1)
+        first = bisect_left(betas, True, key=lambda b: self._successful_dimension(b) is not None)
+        best = Found(ceiling, None)
+        for beta in betas[first:]:
+            low, high = max(beta, self.lattices.n + 2), self._successful_dimension(beta)
+            if (
+                self.model.reduction(Span.at(beta), Span(*np.array([[low], [math.inf]])))
+                > best.cost
+            ):
+                break
+            if high:
+                ds = range(low, high + 1)
+                d = ds[bisect_left(ds, 0.0, key=partial(self.margin, beta))]
+                cost = self.cost_at([beta, d])
+                best = Found(cost, [beta, d]) if cost < best.cost else best
+        return best
+
+
+class ShapedDecoding:
+    def __init__(self, straight: Decoding, shape: str) -> None:
+        self.straight, self.shape, self.names = straight, shape, straight.names
+        self.lattices, self.model = straight.lattices, straight.model
+
+    def _costs(self, beta: int, d: int, zeta: int, weights: Reals, etas: Reals) -> Reals:
+        """The cost for each weight and η, which are columns and rows."""
+        straight, lattices = self.straight, self.lattices
+        sizes = Span.at(beta), Span.at(d)
+        fits = lattices.least_beta <= beta <= MAX_BETA and 0 <= zeta <= lattices.guessable
+        if not (fits and lattices.dimensions(*sizes, Span.at(zeta))[1][0]):
+            return np.array([[math.inf]])
+        basis = lattices.basis(d, zeta)
+        rising = reduced_profile(basis, beta, self.shape, dual=True)[::-1]
+        from_each = np.pad(
+            babai.at_heights(rising)[:, ::-1].cumsum(axis=1)[:, ::-1], ((0, 0), (0, 1))
+        )
+        # Unit vectors that are left hide nothing, and only an SVP of real length can pass them.
+        untouched = _untouched(rising, basis)
+        least = untouched if basis[-1] < _MEAN_UNIQUE_HEIGHT or not untouched else d + 1
+        if straight.meeting:
+            eta, each = np.zeros(1, np.intp), np.array([float(d * d)])
+        else:
+            ranks = np.arange(1, min(d, GREATEST_ETA) + 1)
+            low = rising[: len(ranks)].cumsum() / ranks < unique_heights().values[ranks]
+            least = max(least, int(ranks[low].max(initial=0)) + 1)
+            eta = np.minimum(etas, len(ranks)).astype(np.intp)
+            each = straight.solving(Span.at(eta), sizes[1])
+        plane, sphere, collision = from_each[:, eta]
+        log_success = plane + sphere / (d - eta + 2) + collision * (straight.meeting and zeta > 0)
+        weight = Span(*[weights[:, None]] * 2)
+        reduction = self.model.reduction(*sizes)
+        costs = straight.total(reduction, each, log_success, Span.at(zeta), weight)
+        return np.atleast_2d(np.where(eta >= least, costs, math.inf))
+
+    def cost_at(self, point: Sequence[int]) -> float:
+        at = {"zeta": 0, "weight": 0, "eta": 0} | dict(zip(self.names, point, strict=True))
+        if not self.straight.allows(at) or at["eta"] > at["d"]:
+            return math.inf
+        weight, eta = (Span.at(at[name]).low for name in ("weight", "eta"))
+        return float(self._costs(at["beta"], at["d"], at["zeta"], weight, eta)[0, 0])
+
+    def search(self, ceiling: float) -> Found:
+        found = self.straight.search(self.model.ceiling)
+        if not found.point:
+            return Found(ceiling, None)
+        start = dict(zip(self.names, found.point, strict=True))
+        reach = start.get("weight", 0) * 2 + 8 if self.straight.guessing else 0
+        weights = np.arange(min(reach, self.straight.guesses.greatest_weight) + 1.0)
+        etas = np.arange(1.0, min(GREATEST_ETA, 2 * max(start.get("eta", 0), start["beta"])))
+
+        @cache
+        def evaluate(beta: int, samples: int, zeta: int = 0) -> Found:
+            d = int(min(self.lattices.n - zeta + samples, self.lattices.unknowns - zeta))
+            costs = self._costs(beta, d, zeta, weights, etas)
+            row, column = divmod(int(costs.argmin()), costs.shape[1])
+            at = {"beta": beta, "d": d, "zeta": zeta, "weight": row, "eta": column + 1}
+            return Found(float(costs.min()), [at[name] for name in self.names])
+
+        zeta = start.get("zeta", 0)
+        point = [start["beta"], start["d"] + zeta - self.lattices.n, zeta]
+        point = point if self.straight.guessing else point[:2]
+        steps = [x // 8 + 4 for x in point]
+        best = evaluate(*_descend(lambda *p: evaluate(*p).cost, point, steps))
+        return best if best.cost < ceiling else Found(ceiling, None)

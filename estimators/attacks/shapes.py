@@ -1,0 +1,94 @@
+"""The profile of a reduced basis, as ln of its Gram-Schmidt norms."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from ..._native import resolve_backend
+from ...errors import ParameterError
+from ...inputs import as_choice
+from ..numerics import Reals
+from .cost_models import LOG_DELTAS
+
+SHAPE_MODELS = ("GSA", "ZGSA", "CN11")
+MAX_SIMULATED_STEPS = 2**31
+"""A limit on d³/β², which the steps of one simulation grow with."""
+
+_SMALL_BLOCK = 45
+_SETTLED = 1e-6
+
+
+def shape_model_named(name: str) -> str:
+    return as_choice(name, "shape model", SHAPE_MODELS)
+
+
+@lru_cache(maxsize=1)
+def _first_minima() -> Reals:
+    """ln(λ₁ / volume^(1/k)) for each rank k. The Gaussian heuristic fails for small blocks, whose
+    reduced profile is close to straight."""
+    minima = np.array([math.lgamma(k / 2 + 1) / max(k, 1) for k in range(len(LOG_DELTAS))])
+    minima -= math.log(math.pi) / 2
+    minima[1:_SMALL_BLOCK] = np.linspace(0, minima[_SMALL_BLOCK], _SMALL_BLOCK)[:-1]
+    return minima
+
+
+def _tours(profile: list[float], beta: int, minima: list[float], shares: list[float]) -> None:
+    d = len(profile)
+    for _ in range(d):
+        volume, changed, largest_change = 0.0, False, 0.0
+        for height in profile[:beta]:
+            volume += height
+        for k in range(d - 1):
+            rank = min(beta, d - k)
+            shortest = volume * shares[rank] + minima[rank]
+            if changed or shortest < profile[k]:
+                changed, largest_change = True, max(largest_change, abs(profile[k] - shortest))
+                profile[k] = shortest
+            volume = (volume + profile[k + beta] if k + beta < d else volume) - profile[k]
+        profile[-1] = volume
+        if largest_change < _SETTLED:
+            return
+
+
+def simulate_bkz(profile: Reals, beta: int, backend: str = "auto") -> Reals:
+    """The simulator of "BKZ 2.0: better lattice security estimates", run until it settles.
+
+    Each tour replaces every norm from the first that it can improve with the Gaussian heuristic
+    of its block. Every backend gives the same bits.
+    """
+    if not 2 <= beta <= min(len(profile), len(LOG_DELTAS) - 1):
+        raise ParameterError(f"beta is {beta}, but must be from 2 to the dimension, and to 8192.")
+    minima, shares = _first_minima()[: beta + 1], 1 / np.maximum(np.arange(beta + 1), 1)
+    if resolve_backend(backend) != "reference":
+        from ..._native.kernels import simulate_bkz
+
+        return simulate_bkz(profile, minima, shares, _SETTLED)
+    heights = [float(height) for height in profile]
+    _tours(heights, beta, minima.tolist(), shares.tolist())
+    return np.array(heights)
+
+
+def _z_shape(line: Reals, floor: float, top: float) -> Reals:
+    """The line, moved so that it keeps its volume when it is clipped."""
+    volume, low, high = line.sum(), floor - line[0], top - line[-1]
+    for _ in range(50):
+        shift = (low + high) / 2
+        clipped = np.clip(line + shift, floor, top)
+        low, high = (shift, high) if clipped.sum() < volume else (low, shift)
+    return np.asarray(clipped)
+
+
+def reduced_profile(basis: Reals, beta: int, shape: str, dual: bool = False) -> Reals:
+    """What BKZ-β makes of a q-ary basis. With `dual` it runs on the dual lattice, which suits
+    decoding. That changes only the simulator's result."""
+    d = len(basis)
+    if shape == "CN11":
+        if d**3 > MAX_SIMULATED_STEPS * beta**2 // 2**12:
+            raise ParameterError(
+                f"Simulating BKZ-{beta} in dimension {d} would take too long: the limit on d³/β² "
+                "is 2^19. Use the shape model GSA, which such large lattices follow closely."
+            )
+        return -simulate_bkz(-basis[::-1], beta)[::-1] if dual else simulate_bkz(basis, beta)
+    line = basis.mean() + np.arange(d - 1, -d, -2) * LOG_DELTAS[beta]
+    return _z_shape(line, float(basis.min()), float(basis.max())) if shape == "ZGSA" else line
