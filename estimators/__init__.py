@@ -1,6 +1,6 @@
 """Security, failure and divergence estimates. They see problems and laws, never a scheme."""
 
-from .attacks import ATTACKS, AttackCost, attack_cost, attack_costs, basis_profile
+from .attacks import ATTACKS, HYBRID_ATTACKS, AttackCost, attack_cost, attack_costs, basis_profile
 from .attacks.cost_models import COST_MODELS, CostModel
 from .attacks.shapes import SHAPE_MODELS, simulate_bkz
 from .cca import CCABounds, cca_bounds
@@ -12,6 +12,7 @@ from .failure import Failure, failure_bounds, failure_probability
 __all__ = [
     "ATTACKS",
     "COST_MODELS",
+    "HYBRID_ATTACKS",
     "SHAPE_MODELS",
     "AttackCost",
     "CCABounds",

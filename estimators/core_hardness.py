@@ -4,18 +4,18 @@ An attack costs one sieve in the dimension β of the BKZ blocks that it needs.
 docs/estimators.md gives the formulas.
 """
 
-import bisect
 import math
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..errors import ParameterError, shown
 from ..inputs import as_choice, as_integer
 from ..problems import LWE
-from .numerics import LN2, Reals, finite_or_none
+from .attacks.cost_models import log_delta
+from .attacks.embedding import Embedding, embeddings
+from .numerics import LN2, finite_or_none
 
 SIEVE_EXPONENTS = tuple(math.log2(base) / 2 for base in (3 / 2, 13 / 9, 4 / 3))
 """Bits per dimension of the best classical, best quantum and best plausible sieve."""
@@ -28,17 +28,13 @@ MAX_BETA = 2**20
 _LIST_EXPONENT = SIEVE_EXPONENTS[2]  # a sieve yields 2^(0.2075 β) short vectors
 
 
-def _log_delta(beta: Any) -> Any:
-    return (np.log(math.pi * beta) / beta + np.log(beta / (2 * math.pi * math.e))) / (2 * beta - 2)
-
-
 def root_hermite_factor(beta: int) -> float:
     """δ of a BKZ-β basis, for β >= 40.
 
     >>> round(root_hermite_factor(967), 6)
     1.002096
     """
-    return math.exp(_log_delta(as_integer(beta, "beta", 40, MAX_BETA)))
+    return math.exp(log_delta(as_integer(beta, "beta", 40, MAX_BETA)))
 
 
 @dataclass(frozen=True)
@@ -81,38 +77,19 @@ class CoreSVP:
         return {**attacks, "broken": self.broken, "problem": self.problem.to_dict()}
 
 
-class _Lattices(NamedTuple):
-    """Embeddings of every dimension d from low to high.
-
-    In units of the error's deviation, each has ln(volume)/d = a - b/d. It uses d - free samples.
-    """
-
-    low: int
-    high: float
-    a: float
-    b: float
-    free: int
-
-    def quality(self, d: Any, log_delta: Any) -> Any:
-        """ln(volume^(1/d) / δ^d). Both attacks want it as large as it can be."""
-        return self.a - self.b / d - d * log_delta
-
-    def best_dimension(self, beta: Any, log_delta: Any) -> Any:
-        """quality is concave in d, and rises from d to d + 1 while d(d + 1) < b / ln δ."""
-        peak = np.ceil(np.sqrt(max(self.b, 0) / log_delta + 0.25) - 0.5)
-        return np.minimum(np.maximum(np.maximum(peak, beta), float(self.low)), self.high)
-
-
-class _ClippedLattices(_Lattices):
-    """The same with Gram-Schmidt norms kept between those of the unit vectors and the q-vectors.
+class _Clipped(Embedding):
+    """Gram-Schmidt norms are kept between those of the unit vectors and the q-vectors.
 
     Then more samples never hurt. Heights are logarithms above the scaled unit vectors. The line
     of slope 2 ln δ that has the right volume meets the ceiling, the floor, both or neither.
     """
 
-    def quality(self, d: Any, log_delta: Any) -> Any:
-        n, m, slope = self.free, d - self.free, 2 * log_delta
-        ceiling = self.b / n
+    @property
+    def ceiling(self) -> float:
+        return self.log_q - self.log_wide + self.log_narrow
+
+    def quality(self, d: Any, guessed: Any, log_delta: Any) -> Any:
+        n, m, slope, ceiling = self.n, d - self.n, 2 * log_delta, self.ceiling
         run = ceiling / slope  # from ceiling to floor
         below_ceiling, above_floor = np.sqrt(2 * n * run), np.sqrt(2 * m * run)
         height_at_end = np.select(
@@ -120,59 +97,31 @@ class _ClippedLattices(_Lattices):
             [ceiling / 2 - slope * n, ceiling - slope * below_ceiling, slope * (above_floor - d)],
             ceiling * m / d - slope * d / 2,
         )
-        return height_at_end + self.a - ceiling
+        return height_at_end - self.log_narrow
 
-    def best_dimension(self, beta: Any, log_delta: Any) -> Any:
-        enough = self.free + np.ceil(self.b / self.free / (4 * log_delta))
-        return np.minimum(np.maximum(enough, beta), self.high)
-
-
-def _lattices(problem: LWE) -> list[_Lattices]:
-    """The secret's coordinates are scaled to the error's width, and the narrower go in first.
-
-    For a secret wider than the error that is the normal form, with the secret's own coordinates
-    as further samples once the others run out.
-    """
-    n, m, log_q = problem.n, problem.m or math.inf, math.log(problem.q)
-    log_error = problem.error.log_stddev
-    log_scale = log_error - problem.secret.coordinate(n).log_stddev
-    a = log_q - log_error
-    if log_scale >= 0:
-        return [_Lattices(n + 1, float(n + m), a, n * (log_q - log_scale), n)]
-    lattices = [_Lattices(n + 1, float(m), a, n * log_q, 0)] if m > n else []
-    if m <= 64 * MAX_BETA:
-        low = max(int(m), n) + 1
-        lattices.append(_Lattices(low, float(n + m), a + log_scale, n * log_q + m * log_scale, 0))
-    return lattices
+    def peak(self, guessed: Any, log_delta: Any) -> Any:
+        return self.n + np.ceil(self.ceiling / (4 * log_delta))
 
 
-def _best_quality(lattices: list[_Lattices], beta: Reals, log_delta: Reals) -> Reals:
-    best = np.full_like(beta, -math.inf)
-    for family in lattices:
-        quality = family.quality(family.best_dimension(beta, log_delta), log_delta)
-        best = np.where(beta <= family.high, np.maximum(best, quality), best)
-    return best
-
-
-def _least_samples(problem: LWE, lattices: list[_Lattices], beta: int, needed: float) -> int:
-    """The fewest samples that reach the needed quality, which some number does."""
-    log_delta = float(_log_delta(beta))
-    for family in lattices:
-        top = int(family.best_dimension(beta, log_delta))
-        dimensions = range(max(family.low, beta), top + 1)
-        quality = partial(family.quality, log_delta=log_delta)
-        position = bisect.bisect_left(dimensions, needed - 1e-12, key=quality)
-        if position < len(dimensions):
-            break
-    return min(dimensions[position] - family.free, problem.m or dimensions[position])
-
-
-def _clipped(problem: LWE, lattices: list[_Lattices]) -> list[_Lattices]:
-    if not lattices[0].free or lattices[0].b <= 0:
+def _clipped(problem: LWE, lattices: Embedding) -> _Clipped:
+    clipped = _Clipped(**vars(lattices))
+    if lattices.normal_form or clipped.ceiling <= 0:
         raise ParameterError(
             f"The clipped profile needs a secret no wider than the error, unlike {problem}."
         )
-    return [_ClippedLattices(*lattices[0])]
+    return clipped
+
+
+def _best_quality(lattices: Embedding, beta: Any, log_deltas: Any) -> Any:
+    return lattices.quality(lattices.sensible_dimension(beta, 0, log_deltas), 0, log_deltas)
+
+
+def _least_samples(lattices: Embedding, beta: int, needed: float) -> int:
+    """The fewest samples that reach the needed quality, which some number does."""
+    n, slope = lattices.n, float(log_delta(beta))
+    dimensions = np.arange(max(n + 1, beta), lattices.sensible_dimension(beta, 0, slope) + 1)
+    d = dimensions[(lattices.quality(dimensions, 0, slope) >= needed - 1e-12).argmax()]
+    return int(min(d, lattices.narrow_count) if lattices.normal_form else d - n)
 
 
 def core_svp(problem: LWE, profile: str = "line") -> CoreSVP:
@@ -187,9 +136,9 @@ def core_svp(problem: LWE, profile: str = "line") -> CoreSVP:
     if not isinstance(problem, LWE):
         raise ParameterError(f"core_svp needs an LWE, such as params.lwe(), not {shown(problem)}.")
     profile = as_choice(profile, "profile", ("line", "clipped"))
-    lattices = _lattices(problem)
+    lattices = embeddings(problem)[0]
     primal_lattices = _clipped(problem, lattices) if profile == "clipped" else lattices
-    largest = int(min(lattices[-1].high, MAX_BETA))
+    largest = int(min(lattices.unknowns, MAX_BETA))
     if largest < LEAST_BETA:  # one sieve solves the whole lattice
         whole = CoreSVPAttack(largest, problem.m, *(c * largest for c in SIEVE_EXPONENTS))
         return CoreSVP(problem, whole, whole)
@@ -198,14 +147,14 @@ def core_svp(problem: LWE, profile: str = "line") -> CoreSVP:
     while True:
         end = min(end, largest)
         beta = np.arange(LEAST_BETA, end + 1, dtype=float)
-        log_delta = _log_delta(beta)
-        quality = _best_quality(lattices, beta, log_delta)
+        log_deltas = log_delta(beta)
+        quality = _best_quality(lattices, beta, log_deltas)
         # Primal: σ√β < δ^(2β-d-1) volume^(1/d).
-        needed = np.log(beta) / 2 - (2 * beta - 1) * log_delta
+        needed = np.log(beta) / 2 - (2 * beta - 1) * log_deltas
         succeeds = quality > needed
         if profile == "clipped":
-            succeeds = _best_quality(primal_lattices, beta, log_delta) > needed
-            succeeds &= np.log(beta) / 2 < lattices[0].a  # σ√β < q
+            succeeds = _best_quality(primal_lattices, beta, log_deltas) > needed
+            succeeds &= np.log(beta) / 2 < lattices.log_q - lattices.log_wide  # σ√β < q
         # Dual: τ = exp(-quality) gives the advantage ε = exp(-2π²τ²), which needs 1/ε² vectors.
         log2_vectors = 4 * math.pi**2 / LN2 * np.exp(np.minimum(-2 * quality, 600))
         log2_sieves = np.maximum(log2_vectors - _LIST_EXPONENT * beta, 0)
@@ -216,13 +165,13 @@ def core_svp(problem: LWE, profile: str = "line") -> CoreSVP:
     primal = dual = _NO_ATTACK
     if succeeds.any():
         i = int(succeeds.argmax())
-        m = _least_samples(problem, primal_lattices, LEAST_BETA + i, float(needed[i]))
+        m = _least_samples(primal_lattices, LEAST_BETA + i, float(needed[i]))
         primal = CoreSVPAttack(LEAST_BETA + i, m, *(c * (LEAST_BETA + i) for c in SIEVE_EXPONENTS))
     costs = [c * beta + log2_sieves for c in SIEVE_EXPONENTS]
     i = int(costs[1].argmin())
     # Past this cost the advantage is below that of trying every secret and error.
     if costs[1][i] < 2 * problem.n * math.log2(problem.q) + SIEVE_EXPONENTS[0] * LEAST_BETA:
         one_sieve = -math.log(_LIST_EXPONENT * beta[i] * LN2 / (4 * math.pi**2)) / 2
-        m = _least_samples(problem, lattices, LEAST_BETA + i, min(one_sieve, float(quality[i])))
+        m = _least_samples(lattices, LEAST_BETA + i, min(one_sieve, float(quality[i])))
         dual = CoreSVPAttack(LEAST_BETA + i, m, *(float(cost.min()) for cost in costs))
     return CoreSVP(problem, primal, dual)

@@ -21,8 +21,8 @@ from .distributions import (
 )
 from .errors import BackendError, Error, FileError, FormatError, ParameterError, SecretReuseError
 from .kem import KEM, Batch, PreparedKey, SaberKE, SaberPKE, SingleUseSecret, kem
-from .problems import LWE
-from .registry import names, parameters
+from .problems import LWE, LWR, ModuleLWE, ModuleLWR
+from .registry import names, parameters, problem, problem_names
 from .ring import Ring
 from .samplers import GaussianSampler
 from .schemes.ake15 import AKE15
@@ -44,6 +44,7 @@ __all__ = [
     "BCNS",
     "KEM",
     "LWE",
+    "LWR",
     "MLKEM",
     "BackendError",
     "Batch",
@@ -55,6 +56,8 @@ __all__ = [
     "Gaussian",
     "GaussianSampler",
     "LWEKex",
+    "ModuleLWE",
+    "ModuleLWR",
     "NewHope",
     "ParameterError",
     "Parameters",
@@ -82,13 +85,15 @@ __all__ = [
     "kem",
     "names",
     "parameters",
+    "problem",
+    "problem_names",
 ]
 
 
 def __getattr__(name: str) -> Any:
     """Load the analysis, and with it NumPy, only when it is asked for."""
-    if name == "estimators":
-        return import_module(".estimators", __name__)
+    if name in ("estimators", "explore"):
+        return import_module(f".{name}", __name__)
     if name in ("Report", "analyze"):
         return getattr(import_module(".analysis", __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -57,11 +57,15 @@ class Parser(Command):
         self.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
 
-def chosen_sets(chosen: Sequence[str], settings: Sequence[str]) -> list[Parameters]:
+def changes_from(settings: Sequence[str]) -> dict[str, str]:
     changes = {}
     for setting in settings:
         field, equals, value = setting.partition("=")
         if not equals:
             raise ParameterError(f"--set needs FIELD=VALUE, such as k=8, not {shown(setting)}.")
         changes[field] = value
-    return [parameters(name).replace(**changes) for name in chosen]
+    return changes
+
+
+def chosen_sets(chosen: Sequence[str], settings: Sequence[str]) -> list[Parameters]:
+    return [parameters(name).replace(**changes_from(settings)) for name in chosen]

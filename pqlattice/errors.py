@@ -35,11 +35,14 @@ def shown(value: object) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
-def unknown_name(what: str, given: object, known: Iterable[str]) -> ParameterError:
+def unknown_name(
+    what: str, given: object, known: Iterable[str], listed: str = ""
+) -> ParameterError:
     """An error that suggests the nearest known name."""
     from difflib import get_close_matches
 
     known = list(known)
     nearest = get_close_matches(str(given)[:100].lower(), known, n=1, cutoff=0.5)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    return ParameterError(f"Unknown {what} {shown(given)}.{hint} Choose from: {', '.join(known)}.")
+    listed = listed or ", ".join(known)
+    return ParameterError(f"Unknown {what} {shown(given)}.{hint} Choose from: {listed}.")

@@ -142,8 +142,10 @@ def _folded(name: str) -> str:
     return re.sub(r"[\s_\-‐-―−]", "", name).casefold()
 
 
-def as_choice(value: object, what: str, choices: Iterable[str]) -> str:
+def as_choice(value: object, what: str, choices: Iterable[str], listed: str = "") -> str:
     """The choice that value spells, ignoring case, spaces, hyphens and underscores.
+
+    An error lists the choices, or says `listed` if they are too many.
 
     >>> as_choice("New_Hope", "parameter set", ["jarjar", "newhope"])
     'newhope'
@@ -152,7 +154,7 @@ def as_choice(value: object, what: str, choices: Iterable[str]) -> str:
     for choice in choices:
         if _folded(choice) == spelled:
             return choice
-    raise unknown_name(what, value, choices)
+    raise unknown_name(what, value, choices, listed)
 
 
 def byte_view(value: BytesLike, what: str) -> memoryview:

@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from .distributions import Distribution, Sparse, distribution
+from .distributions import Distribution, Sparse, Uniform, distribution
 from .errors import ParameterError, shown
 from .inputs import MAX_BITS, as_choice, as_integer, as_real
 
@@ -111,6 +111,52 @@ class LWE(Description):
     def to_dict(self) -> dict[str, Any]:
         laws = {"secret": str(self.secret), "error": str(self.error)}
         return {"n": self.n, "q": self.q, "m": self.m, **laws}
+
+
+def LWR(
+    n: int | str, q: int | str, p: int | str, secret: Distribution | str, m: int | str | None = None
+) -> LWE:
+    """Learning with rounding from q to p, as LWE whose error is uniform on q/p integers.
+
+    If p does not divide q, that count is rounded down, which favours the attacker.
+
+    >>> print(LWR(n=768, q=2**13, p=2**10, secret="binomial:4", m=768))
+    LWE(n=768, q=8192, secret=binomial:4, error=uniform:-4:3, m=768)
+    """
+    modulus = as_integer(q, "q", 4, 2**MAX_BITS)
+    step = modulus // as_integer(p, "p", 2, modulus // 2)
+    return LWE(n, modulus, secret, Uniform(-(step // 2), (step - 1) // 2), m)
+
+
+def _flattened(degree: int | str, rank: int | str) -> int:
+    return as_integer(degree, "degree", 1, MAX_DIMENSION) * as_integer(
+        rank, "rank", 1, MAX_DIMENSION
+    )
+
+
+def ModuleLWE(
+    degree: int | str,
+    rank: int | str,
+    q: int | str,
+    secret: Distribution | str,
+    error: Distribution | str,
+    m: int | str | None = None,
+) -> LWE:
+    """`rank` polynomials of `degree` coefficients, as plain LWE: no known attack gains from the
+    structure. m counts single equations, and a sparse secret's weights are those of the whole."""
+    return LWE(_flattened(degree, rank), q, secret, error, m)
+
+
+def ModuleLWR(
+    degree: int | str,
+    rank: int | str,
+    q: int | str,
+    p: int | str,
+    secret: Distribution | str,
+    m: int | str | None = None,
+) -> LWE:
+    """The same with rounding."""
+    return LWR(_flattened(degree, rank), q, p, secret, m)
 
 
 @dataclass(frozen=True)

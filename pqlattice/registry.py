@@ -1,7 +1,9 @@
-"""The named parameter sets."""
+"""The named parameter sets, and the named problems."""
 
 from .errors import ParameterError, shown
 from .inputs import as_choice
+from .problems import LWE
+from .published_problems import PROBLEMS
 from .schemes import ake15
 from .schemes.base import Parameters
 from .schemes.bcns import BCNS
@@ -33,6 +35,36 @@ def names() -> list[str]:
     return list(_SETS)
 
 
+def problem_names() -> list[str]:
+    """Every named problem. These can be analysed, but not run."""
+    return list(PROBLEMS)
+
+
+def _known_name(name: str) -> str:
+    listed = f"{', '.join(_SETS)}, or a problem such as frodokem-640 or he-ternary-4096-128"
+    return as_choice(name, "parameter set", [*_SETS, *PROBLEMS], listed)
+
+
+def subject_named(subject: str | Parameters | LWE) -> tuple[str, Parameters | LWE]:
+    """A set or a problem, and what to call it."""
+    if isinstance(subject, str) and (name := _known_name(subject)) in PROBLEMS:
+        return name, LWE(*PROBLEMS[name])
+    if isinstance(subject, LWE):
+        return str(subject), subject
+    params = parameters(subject)
+    return name_of(params), params
+
+
+def problem(subject: str | Parameters | LWE) -> LWE:
+    """The problem with this name, or the one that a set rests on.
+
+    >>> print(problem("FrodoKEM-640"))
+    LWE(n=640, q=32768, secret=gaussian:2.8, error=gaussian:2.8, m=648)
+    """
+    found = subject_named(subject)[1]
+    return found if isinstance(found, LWE) else found.lwe()
+
+
 def parameters(name: str | Parameters) -> Parameters:
     """The set with this name. Case, spaces, hyphens and underscores do not matter.
 
@@ -46,7 +78,11 @@ def parameters(name: str | Parameters) -> Parameters:
             f"{shown(name)} is not a scheme. Give a name such as 'newhope', "
             "or parameters such as NewHope(k=8)."
         )
-    return _SETS[as_choice(name, "parameter set", _SETS)]
+    if (name := _known_name(name)) in PROBLEMS:
+        raise ParameterError(
+            f"{name} is only a problem, for pq.analyze or pq.problem. It cannot run."
+        )
+    return _SETS[name]
 
 
 def name_of(params: Parameters) -> str:

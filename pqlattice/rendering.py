@@ -3,6 +3,7 @@
 import dataclasses
 import html
 import math
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -32,6 +33,37 @@ def _attack_rows(attack: CoreSVPAttack) -> dict[str, str]:
         "classical / quantum / plausible, bits": " / ".join(f"{c // 1:.0f}" for c in costs),
     }
     return dict.fromkeys(rows, "-") if attack.beta is None else rows
+
+
+def _attack_sections(report: "Report") -> _Sections:
+    cheapest, costs = report.cheapest, {}
+    for name, attack in report.attacks.items():
+        bits = f"{attack.log2_cost:.1f}" if attack.parameters else "-"
+        costs[name + " (disputed)" * (name == "dual_hybrid")] = "* " * (attack is cheapest) + bits
+    details = {"attack": cheapest.attack, **cheapest.parameters} if cheapest else {}
+    return {
+        "Attacks, log2 of the cost": costs,
+        "Cheapest attack (*)": {name: str(value) for name, value in details.items()},
+    }
+
+
+def _attack_notes(reports: Sequence["Report"]) -> list[str]:
+    """The models, and then each note once, with the attacks and the sets that it holds for."""
+    attacks = [(_title(report), attack) for report in reports for attack in report.attacks.values()]
+    models = {f"{a.unit} in the {a.cost_model} cost model": 0 for _, a in attacks if a.cost_model}
+    models |= {f"the {a.shape_model} shape model": 0 for _, a in attacks if a.shape_model}
+    notes = [f"Lattice attacks: {', with '.join(models)}."] * bool(models)
+    if plain := dict.fromkeys(attack.attack for _, attack in attacks if not attack.cost_model):
+        notes.append(f"{' and '.join(plain)}: operations modulo q.")
+    titles: dict[tuple[str, str], list[str]] = {}
+    for title, attack in attacks:
+        for note in filter(None, attack.note.split("; ")):
+            titles.setdefault((note, attack.attack), []).append(title)
+    names: dict[tuple[str, str], list[str]] = {}
+    for (note, name), users in titles.items():
+        whose = f" ({', '.join(users)})" * (len(users) < len(reports))
+        names.setdefault((note, whose), []).append(name)
+    return notes + [f"{', '.join(group)}{whose}: {note}." for (note, whose), group in names.items()]
 
 
 def _static_key_rows(figures: dict[str, Any]) -> dict[str, str]:
@@ -69,6 +101,7 @@ def _sections(report: "Report") -> _Sections:
         for role, law in (("secret", params.secret), ("error", params.error)):
             log2_stddev = law.coordinate(params.n).log_stddev / math.log(2)
             stddev = f"{2**log2_stddev:.5g}" if log2_stddev < 64 else f"2^{log2_stddev:.2f}"
+            fields[role] = re.sub(r"\d+\.\d{7,}", lambda x: format_value(float(x[0])), str(law))
             fields[f"{role} standard deviation"] = stddev
     sizes = dataclasses.asdict(report.sizes) if report.sizes else {}
     return {
@@ -76,6 +109,7 @@ def _sections(report: "Report") -> _Sections:
         "Sizes, bytes": {name.replace("_", " "): str(size) for name, size in sizes.items()},
         "Core-SVP, primal attack": _attack_rows(report.core_svp.primal),
         "Core-SVP, dual attack": _attack_rows(report.core_svp.dual),
+        **_attack_sections(report),
         "Static key": _static_key_rows(report.static_key),
         "Failure probability per exchange": {f.method: _probability(f) for f in _failures(report)},
     }
@@ -108,7 +142,8 @@ def _notes(reports: Sequence["Report"]) -> list[str]:
         ambiguous = sum(method == other for other, _ in users) > 1
         whose = f" ({', '.join(titles)})" * ambiguous
         models.append(f"{method[0].upper()}{method[1:]}{whose}: {model}.")
-    return [*remarks, _CORE_SVP_MODEL, *models, f"Computed by pqlattice {__version__}."]
+    citation = f"Computed by pqlattice {__version__}."
+    return [*remarks, _CORE_SVP_MODEL, *_attack_notes(reports), *models, citation]
 
 
 def _table(reports: Sequence["Report"], rows: list[list[str]], style: str) -> str:

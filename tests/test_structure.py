@@ -15,7 +15,16 @@ LAYERS = [
     {"_native"},
     {"estimators"},
     {"samplers", "schemes"},
-    {"kem", "ake", "registry", "analysis", "rendering", "timing", "exporting"},
+    {
+        "kem",
+        "ake",
+        "registry",
+        "published_problems",
+        "analysis",
+        "rendering",
+        "timing",
+        "exporting",
+    },
     {"commands", "explore", "papers", "tls"},
     {"estimate", "tables", "bench", "__init__"},
 ]

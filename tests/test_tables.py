@@ -113,8 +113,8 @@ def doubled(failure):
 @pytest.mark.parametrize(
     ("module", "function", "perturb", "name"),
     [
-        (core_hardness, "_log_delta", lambda x: x * 1.001, "scripts-newhope"),
-        (core_hardness, "_log_delta", lambda x: x * 1.001, "newhope-2015-table-1"),
+        (core_hardness, "log_delta", lambda x: x * 1.001, "scripts-newhope"),
+        (core_hardness, "log_delta", lambda x: x * 1.001, "newhope-2015-table-1"),
         (estimators, "renyi_divergence", lambda x: x + 1e-5, "newhope-2016-renyi"),
         (estimators, "failure_probability", doubled, "saber-table-1"),
         (estimators, "failure_probability", doubled, "newhope-2016-jarjar"),

@@ -13,7 +13,7 @@ from ...problems import LWE
 from ..numerics import Reals, finite_or_none
 from .arora_gb import AroraGB
 from .bkw import CodedBKW
-from .branching import Found
+from .branching import Found, cost_of_point
 from .cost_models import LEAST_BETA, MAX_BETA, MAX_LOG2_COST, CostModel, cost_model_named
 from .decoding import GREATEST_ETA, Decoding
 from .dual import Dual, DualHybrid
@@ -36,6 +36,7 @@ ATTACKS = (
 HYBRID_ATTACKS = ("bdd_hybrid", "bdd_mitm_hybrid", "dual_hybrid")
 _WITHOUT_LATTICES = {"bkw": CodedBKW, "arora_gb": AroraGB}
 _DUAL = {"dual": Dual, "dual_hybrid": DualHybrid}
+_BROKEN = "broken in practice, as the least block size is enough"
 _DISPUTED = "rests on a disputed heuristic"
 
 
@@ -43,16 +44,18 @@ _DISPUTED = "rests on a disputed heuristic"
 class AttackCost:
     """An attack at its best parameters. If it has none, the cost is infinite and `note` says why.
 
+    `broken` means that the least block size is enough, so that the cost is only an upper limit.
     The models are None where the attack does not use them.
     """
 
     attack: str
     log2_cost: float
     parameters: Mapping[str, int]
+    broken: bool
+    note: str
     unit: str
     cost_model: str | None
     shape_model: str | None
-    note: str
 
     @property
     def beta(self) -> int | None:
@@ -64,14 +67,9 @@ class AttackCost:
         """The lattice's dimension."""
         return self.parameters.get("d")
 
-    @property
-    def broken(self) -> bool:
-        """Whether the least block size is enough, so that the cost is only an upper limit."""
-        return (self.beta or math.inf) <= LEAST_BETA and self.parameters.get("zeta", 0) == 0
-
     def to_dict(self) -> dict[str, Any]:
         figures = {"log2_cost": finite_or_none(self.log2_cost), "beta": self.beta, "d": self.d}
-        return {**vars(self), "parameters": dict(self.parameters), **figures, "broken": self.broken}
+        return {**vars(self), "parameters": dict(self.parameters), **figures}
 
 
 def _variants(problem: LWE, attack: str, model: CostModel, shape: str) -> list[Any]:
@@ -97,16 +95,17 @@ def _evaluated(variant: Any, at: Mapping[str, object], n: int) -> Found:
     return Found(variant.cost_at(point), point)
 
 
-def _notes(problem: LWE, attack: str, result: Mapping[str, int], ceiling: float) -> str:
-    if not result:
-        if attack in _WITHOUT_LATTICES:
-            return f"cannot win: too few samples, or over 2^{MAX_LOG2_COST}"
-        return f"outside the model: no block size works within 2^{math.log2(ceiling):.0f}"
-    beta, notes = result.get("beta", 0), [_DISPUTED] * (attack == "dual_hybrid")
-    if 0 < beta <= LEAST_BETA and not result.get("zeta"):
-        notes.insert(0, "broken in practice: the least block size is enough")
-    elif max(beta, result.get("eta", 0)) >= result.get("d", math.inf) - 1:
-        notes.insert(0, "outside the model: one block is the whole lattice")
+def _note(attack: str, variant: Any, found: Found) -> str:
+    if attack in _WITHOUT_LATTICES:
+        if found.point:
+            return str(variant.note(found.point))
+        return f"cannot win, with too few samples or a cost over 2^{MAX_LOG2_COST}"
+    if not found.point:
+        return f"outside the model, as no block size works within 2^{math.log2(found.cost):.0f}"
+    at = dict(zip(variant.names, found.point, strict=True))
+    notes = [_DISPUTED] * (attack == "dual_hybrid")
+    if max(at["beta"], at.get("eta", 0)) >= at["d"] - 1 > LEAST_BETA:
+        notes.append("outside the model, as one block is the whole lattice")
     return "; ".join(notes)
 
 
@@ -129,21 +128,27 @@ def attack_cost(
     attack = as_choice(attack, "attack", ATTACKS)
     model, shape = cost_model_named(cost_model), shape_model_named(shape_model)
     reduces = attack not in _WITHOUT_LATTICES
-    best = Found(model.ceiling if reduces else 2.0**MAX_LOG2_COST, None)
+    best, winner = Found(model.ceiling if reduces else 2.0**MAX_LOG2_COST, None), None
     with np.errstate(over="ignore", under="ignore", divide="ignore", invalid="ignore"):
         for variant in _variants(problem, attack, model, shape):
             found = variant.search(best.cost) if at is None else _evaluated(variant, at, problem.n)
-            best = found if found.cost < best.cost else best
-    parameters = dict(zip(variant.names, best.point, strict=True)) if best.point else {}
-    note = _notes(problem, attack, parameters, best.cost)
+            if found.cost < best.cost:
+                best, winner = found, variant
+    parameters = dict(zip(winner.names, best.point or (), strict=True)) if winner else {}
+    log2_cost = math.log2(best.cost) if winner else math.inf
+    # Guessing or a long last SVP can make an attack costly at any block size.
+    easy = math.log2(cost_of_point(model.reduction, [LEAST_BETA, parameters.get("d", 0) + 40]))
+    broken = parameters.get("beta", math.inf) <= LEAST_BETA and log2_cost < max(easy + 4, 40)
+    notes = [_BROKEN] * broken + [_note(attack, winner, best)]
     return AttackCost(
         attack,
-        math.log2(best.cost) if parameters else math.inf,
+        log2_cost,
         parameters,
+        broken,
+        "; ".join(filter(None, notes)) if winner or at is None else "fails at these parameters",
         model.unit if reduces else "operations",
         model.name if reduces else None,
         shape if reduces and attack not in _DUAL else None,
-        note if parameters or at is None else "fails at these parameters",
     )
 
 

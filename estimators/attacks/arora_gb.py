@@ -89,6 +89,13 @@ class AroraGB:
         solving = self.linear_algebra(self.form.n - zeta, degree, self.samples(degree), 2.0**1000)
         return float((size * repetitions(hit))[0]) * solving
 
+    def note(self, point: Sequence[int]) -> str:
+        degree, zeta, _ = point
+        samples = min(self.samples(degree), math.comb(self.form.n - zeta + degree, degree))
+        if zeta == self.form.n - 1:
+            return "no better than trying every secret"
+        return f"needs about 2^{math.log2(samples):.0f} samples"
+
     def search(self, ceiling: float) -> Found:
         """Best first, over ranges of degrees and of ζ. Fewer unknowns, a lower degree and more
         equations never raise the degree of regularity."""

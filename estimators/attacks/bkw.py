@@ -79,6 +79,12 @@ class CodedBKW:
         sums = self._sums(self._lengths(b, tested, t2))[:, -1]
         return float(self._cost(b, t1, t2, tested, sums, summands))
 
+    def note(self, point: Sequence[int]) -> str:
+        b, t1, t2, _, summands = point
+        if summands > 1:
+            return "makes its samples from sums of the given ones"
+        return f"needs about 2^{math.log2(t1 + t2) + b * self.log_q / LN2 - 1:.0f} samples"
+
     def _best_for(self, b: int, ceiling: float) -> Found:
         best = Found(ceiling, None)
         # Past these, the added noise or the coding noise alone needs over e^700 samples.

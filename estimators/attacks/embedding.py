@@ -22,7 +22,8 @@ _PLENTY = 2.0**40  # more samples than any lattice can use
 
 @dataclass(frozen=True)
 class Embedding:
-    """Guesses come from `guessable` unknowns of one law, which `guesses_narrow` tells apart."""
+    """In the `normal_form` the narrow unknowns are the errors. Guesses come from `guessable`
+    unknowns of one law, which are narrow ones if `guesses_narrow`."""
 
     n: int
     unknowns: float
@@ -30,6 +31,7 @@ class Embedding:
     narrow_count: float
     log_narrow: float
     log_wide: float
+    normal_form: bool
     guessed_law: Distribution
     guessable: int
     guesses_narrow: bool
@@ -77,8 +79,9 @@ class Embedding:
         return np.append(norms, 0) if embedded else norms
 
     def sensible_dimension(self, beta: Any, guessed: Any, log_delta: Any) -> Any:
-        least = np.maximum(beta, self.n + 1 - guessed)
-        best = np.maximum(np.rint(self.peak(guessed, log_delta)), least)
+        """The whole d of best quality, which rises from d to d + 1 while d(d + 1) < peak²."""
+        whole = np.ceil(np.sqrt(self.peak(guessed, log_delta) ** 2 + 0.25) - 0.5)
+        best = np.maximum(whole, np.maximum(beta, self.n + 1 - guessed))
         return np.minimum(best, self.unknowns - guessed)
 
     @property
@@ -101,8 +104,8 @@ def embeddings(problem: LWE) -> list[Embedding]:
     # Scaling a coordinate by more than q would gain nothing.
     widths = max(min(log_secret, log_error), log_wide - log_q), log_wide
     if log_secret <= log_error:
-        return [Embedding(n, n + m, log_q, n, *widths, secret, n, True)]
+        return [Embedding(n, n + m, log_q, n, *widths, False, secret, n, True)]
     return [
-        Embedding(n, n + m, log_q, m, *widths, error, int(min(m, n)), True),
-        Embedding(n, n + m, log_q, m, *widths, secret, n, False),
+        Embedding(n, n + m, log_q, m, *widths, True, error, int(min(m, n)), True),
+        Embedding(n, n + m, log_q, m, *widths, True, secret, n, False),
     ]
