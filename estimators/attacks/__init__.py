@@ -91,7 +91,8 @@ def _evaluated(variant: Any, at: Mapping[str, object], n: int) -> Found:
     if not isinstance(at, Mapping) or sorted(at) != sorted(variant.names):
         raise ParameterError(f"at needs exactly these parameters: {', '.join(variant.names)}.")
     limits = {"beta": (2, MAX_BETA), "eta": (1, GREATEST_ETA), "d": (2, 2**23), "p": (2, 2**32)}
-    point = [as_integer(at[name], name, *limits.get(name, (0, n))) for name in variant.names]
+    limits["zeta"] = (0, n)
+    point = [as_integer(at[name], name, *limits.get(name, (0, 2**18))) for name in variant.names]
     return Found(variant.cost_at(point), point)
 
 

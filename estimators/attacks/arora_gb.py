@@ -6,11 +6,9 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-import numpy as np
-
 from ...distributions import Binomial, GaussianShape
-from .branching import Found, Span
-from .guessing import SUCCESS, Guesses, repetitions, value_count
+from .branching import Found
+from .guessing import SUCCESS, Guesses, value_count
 from .normal_forms import NormalForm
 
 MAX_DEGREE = 1024
@@ -46,15 +44,17 @@ class AroraGB:
         self.form, self.guesses = form, Guesses(form.secret, form.n)
         self.secret_degree = value_count(form.secret, 3)
         self.whole_degree = value_count(form.error, 0) if form.error.bounded else math.inf
+        bell_shaped = isinstance(form.error, GaussianShape | Binomial)
+        self.inverse_sigma = math.exp(-form.error.log_stddev) * (1 + 1e-12) * bell_shaped
         self.samples, self.linear_algebra = cache(self._samples), cache(self._linear_algebra)
 
     def _samples(self, degree: int) -> int:
-        error, given = self.form.error, int(min(self.form.m, _PLENTY))
+        given = int(min(self.form.m, _PLENTY))
         if degree >= self.whole_degree:
             return given
-        if not isinstance(error, GaussianShape | Binomial) or degree // 2 < error.stddev:
+        cut = degree // 2 * self.inverse_sigma
+        if cut < 1:
             return 0
-        cut = degree // 2 / error.stddev
         log_outside = min(math.log(2 / math.pi) / 2 - math.log(cut) - cut * cut / 2, -1e-9)
         if log_outside < -700:
             return given
@@ -73,9 +73,7 @@ class AroraGB:
         return math.inf
 
     def _guessing(self, zeta: int) -> tuple[float, int]:
-        weights = np.arange(min(zeta, self.guesses.greatest_weight) + 1.0)
-        sizes, hits = self.guesses.bounds(Span.at(zeta), Span.at(weights))
-        costs = sizes * repetitions(hits)
+        costs = self.guesses.costs(zeta)
         return float(costs.min()), int(costs.argmin())
 
     def cost_at(self, point: Sequence[int]) -> float:
@@ -85,9 +83,8 @@ class AroraGB:
         self.guesses.limit_weight(weight, 2.0**1000)
         if weight > self.guesses.greatest_weight:
             return math.inf
-        size, hit = self.guesses.bounds(Span.at(zeta), Span.at(weight))
         solving = self.linear_algebra(self.form.n - zeta, degree, self.samples(degree), 2.0**1000)
-        return float((size * repetitions(hit))[0]) * solving
+        return float(self.guesses.costs(zeta)[0, weight]) * solving
 
     def note(self, point: Sequence[int]) -> str:
         degree, zeta, _ = point
@@ -118,7 +115,7 @@ class AroraGB:
             return Found(ceiling, None)
         last, given = len(degrees) - 1, ceiling
         ceiling = min(ceiling, *(2 * entry(last, last, zeta, zeta)[0] for zeta in (0, n - 1)))
-        boxes = [entry(0, last, 0, n - 1)]
+        boxes = [entry(0, last, 0, min(n - 1, self.guesses.greatest_length(ceiling)))]
         while boxes and boxes[0][0] < ceiling:
             cost, first, last, low, high = heapq.heappop(boxes)
             if first == last and low == high:

@@ -56,7 +56,8 @@ class CodedBKW:
         final = distinguishing_samples(np.exp(added) + np.exp(coding) * (coded + tested) / 12)
         samples = (t1 + t2) * table + final
         steps, squares = t1 * (t1 + 1) / 2, t1 * (t1 + 1) * (2 * t1 + 1) / 6
-        plain = samples * ((n + 1) * t1 - b * steps) - table * ((n + 1) * steps - b * squares)
+        width = np.maximum(n, t1 * b) + 1  # the last plain step may have fewer than b left
+        plain = samples * (width * t1 - b * steps) - table * (width * steps - b * squares)
         pairs, rest = t2 * (t2 - 1) / 2, guessed + tested
         per_final = (t2 + 5) * coded - first + rest * t2 + 4 * tested
         per_table = 4 * first + pairs * (rest + coded) - (second - 3 * first) / 2 - coded
@@ -64,19 +65,21 @@ class CodedBKW:
         guessing = np.exp(guessed * self.log_guesses) * (final * guessed + transform)
         cost = plain + final * per_final + table * per_table + guessing
         cost = cost / math.erf(self.reach / summands**0.25) ** guessed
-        possible = (np.log(samples) <= self._log_samples(summands)) & (t1 * b <= n)
+        possible = (np.log(samples) <= self._log_samples(summands)) & ((t1 - 1) * b < n)
         return np.where(possible & (cost < math.inf), cost, math.inf)
 
     @staticmethod
     def _sums(lengths: Reals) -> Reals:
-        step = np.arange(1, lengths.shape[-1] + 1)
+        """Over the first 0, 1, 2, ... steps."""
+        lengths = np.concatenate([np.zeros_like(lengths[..., :1]), lengths], axis=-1)
+        step = np.arange(lengths.shape[-1])
         return np.array([lengths, lengths * step, lengths * step**2]).cumsum(axis=-1)
 
     def cost_at(self, point: Sequence[int]) -> float:
         b, t1, t2, tested, summands = point
-        if min(b - 1, t2, tested, summands) < 1 or b * self.log_q > 700 or t2 > 2**16:
+        if min(b - 1, t1 + t2, tested, summands) < 1 or b * self.log_q > 700 or t2 > 2**16:
             return math.inf
-        sums = self._sums(self._lengths(b, tested, t2))[:, -1]
+        sums = self._sums(self._lengths(b, tested, t2 + 1))[:, t2]
         return float(self._cost(b, t1, t2, tested, sums, summands))
 
     def note(self, point: Sequence[int]) -> str:
@@ -100,8 +103,8 @@ class CodedBKW:
         rows, last_step = np.nonzero(needed & (left <= affordable))
         used, rows = np.unique(rows, return_inverse=True)
         tested, lengths = tested[used][rows], lengths[used]
-        t2 = np.clip((lengths > b).sum(axis=1)[rows], 1, last_step + 1)
-        t1, sums = last_step + 1.0 - t2, self._sums(lengths)[:, rows, t2 - 1]
+        t2 = np.minimum((lengths > b).sum(axis=1)[rows], last_step + 1)
+        t1, sums = last_step + 1.0 - t2, self._sums(lengths)[:, rows, t2]
         for summands in range(1, int(min(self.m, 1024)) + 1) if len(rows) else ():
             log_samples = self._log_samples(summands)
             if log_samples > b * self.log_q - LN2:
@@ -117,20 +120,24 @@ class CodedBKW:
         """The cost falls steeply with b until the tables dominate it, and then rises."""
         log_tables = min(math.log(ceiling), self._log_samples(int(min(2 * self.m / 3 + 1, 1024))))
         sizes = range(2, int(min((log_tables + LN2) / self.log_q, self.n + 1)) + 1)
-        best_for = cache(lambda b: self._best_for(b, ceiling))
+        spare = _SPARE_BITS * LN2
 
-        def tables_dominate(b: int) -> bool:
-            cost, point = best_for(b)
-            return bool(point) and math.log(cost) < b * self.log_q + _SPARE_BITS * LN2
+        @cache
+        def dominated(b: int) -> Found:
+            """The best for this b, if its tables make up most of the cost."""
+            return self._best_for(b, math.exp(min(b * self.log_q + spare, 709)))
 
-        turn = min(bisect_left(sizes, True, key=tables_dominate), len(sizes) - 1)
+        # The largest tables may fail for want of samples, so the bisection stays below them.
+        safe = sizes[: max(0, len(sizes) - math.ceil(spare / self.log_q))]
+        turn = bisect_left(safe, True, key=lambda b: bool(dominated(b).point))
         best = Found(ceiling, None)
         for b in sizes[turn:]:
             if b * self.log_q - LN2 > math.log(best.cost):
                 break
-            best = min(best, best_for(b), key=lambda found: found.cost)
-        for b in reversed(sizes[: max(turn, 0)]):
-            if best_for(b).cost >= best.cost:
+            found = dominated(b) if dominated(b).point else self._best_for(b, best.cost)
+            best = found if found.cost < best.cost else best
+        for b in reversed(sizes[:turn]):
+            if not (found := self._best_for(b, best.cost)).point:
                 break
-            best = best_for(b)
+            best = found
         return best

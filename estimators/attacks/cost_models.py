@@ -38,6 +38,9 @@ LOG_DELTAS: Reals = np.where(
 )
 
 
+_CHARGED = np.maximum(np.arange(MAX_BETA + 1), LEAST_BETA)  # BKZ never costs less than BKZ-40
+
+
 def one_call(room: Reals, d: Reals) -> Reals:
     return np.ones_like(d)
 
@@ -90,12 +93,14 @@ class CostModel:
 
     @cached_property
     def _svp(self) -> SpanTable:
-        return SpanTable(self._tabulated(self.log2_svp))
+        return SpanTable(self._tabulated(self.log2_svp)[_CHARGED])
 
     @cached_property
     def _svp_with_room(self) -> SpanTable | None:
         formula = self.log2_svp_with_room
-        return formula and SpanTable(np.minimum(self._tabulated(formula), self._svp.values))
+        return formula and SpanTable(
+            np.minimum(self._tabulated(formula)[_CHARGED], self._svp.values)
+        )
 
     @cached_property
     def _cheapest_svp(self) -> Reals:
@@ -120,7 +125,8 @@ class CostModel:
 
     @cached_property
     def _whole_svp(self) -> SpanTable:
-        return SpanTable(self.reduction(Span.at(BETAS), Span.at(BETAS)))
+        calls = self.calls(np.zeros_like(BETAS), BETAS)
+        return SpanTable(self._tabulated(self.log2_svp) * calls + self.with_lll * BETAS**3)
 
     def whole_svp(self, rank: Span) -> Reals:
         """The least cost of a block that is its whole lattice."""

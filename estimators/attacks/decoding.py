@@ -112,7 +112,10 @@ class Decoding:
         ranges = self.lattices.ranges(self.model, ceiling)
         if self.guessing:
             self.guesses.limit_weight(self.guesses.weight, ceiling)
-            ranges += [(0, self.guesses.greatest_weight), (0, self.lattices.guessable)]
+            ranges += [
+                (0, self.guesses.greatest_weight),
+                (0, self.guesses.greatest_length(ceiling)),
+            ]
         if not self.meeting:
             ranges += [(1, min(GREATEST_ETA, self.model.greatest_beta(ceiling)))]
         return least_cost(self.bound, ranges, self._guess, ceiling)

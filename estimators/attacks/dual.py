@@ -86,6 +86,7 @@ class DualHybrid:
 
     def _guess(self, points: Reals, low: Reals, high: Reals) -> None:
         log_delta = LOG_DELTAS[points[0].astype(np.intp)]
+        points[2] = np.where(points[4], points[2], low[2])  # without an FFT, p means nothing
         removed = np.minimum(points[3] + points[4], self.lattices.guessable)
         points[1] = self.lattices.sensible_dimension(points[0], removed, log_delta)
 

@@ -4,6 +4,7 @@ import math
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...distributions import Binomial, Distribution, GaussianShape, Uniform
 from ..numerics import LN2, Reals, log_factorials
@@ -91,3 +92,14 @@ class Guesses:
             self._add_rows(np.array(list(set(missing.tolist()))))
         rows, (least, greatest) = self._rows[zetas], (end.astype(np.intp) for end in weight)
         return self._tables[0, rows, least], self._tables[1, rows, greatest]
+
+    def costs(self, zetas: ArrayLike) -> Reals:
+        """The guesses in all repetitions, with a row for each ζ and column for each w."""
+        weights = Span.at(np.arange(self.greatest_weight + 1))
+        sizes, hit_probabilities = self.bounds(Span.at(np.reshape(zetas, (-1, 1))), weights)
+        return sizes * repetitions(hit_probabilities)
+
+    def greatest_length(self, cost: float) -> int:
+        """No longer guess stays within this cost."""
+        lengths = np.minimum(2 ** np.arange(self.length.bit_length() + 1), self.length)
+        return int(lengths[self.costs(lengths).min(axis=1) > cost].min(initial=self.length))

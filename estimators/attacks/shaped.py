@@ -156,6 +156,8 @@ class ShapedDecoding:
         zeta = start.get("zeta", 0)
         point = [start["beta"], start["d"] + zeta - self.lattices.n, zeta]
         point = point if self.straight.guessing else point[:2]
+        while evaluate(*point).cost == math.inf and point[0] < MAX_BETA:
+            point[:2] = [x + x // 16 + 1 for x in point[:2]]
         steps = [x // 8 + 4 for x in point]
         best = evaluate(*_descend(lambda *p: evaluate(*p).cost, point, steps))
         return best if best.cost < ceiling else Found(ceiling, None)
