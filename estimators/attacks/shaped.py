@@ -9,6 +9,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -19,8 +20,6 @@ from .cost_models import LOG_DELTAS, MAX_BETA
 from .decoding import GREATEST_ETA, Decoding, unique_heights
 from .shapes import reduced_profile
 from .usvp import UniqueSVP
-
-_MEAN_UNIQUE_HEIGHT = math.log(2 * math.pi * math.e) / 2
 
 
 def _descend(cost: Callable[..., float], start: Sequence[int], steps: Sequence[int]) -> list[int]:
@@ -36,9 +35,21 @@ def _descend(cost: Callable[..., float], start: Sequence[int], steps: Sequence[i
         point = best
 
 
-def _untouched(profile: Reals, basis: Reals) -> int:
-    """How many of the last vectors are still the unit vectors of the secret's coordinates."""
-    return int((np.abs(profile - basis[-1]) < 1e-9).sum())
+def _untouched(heights: Any, basis: Reals) -> Any:
+    """Whether these are still the heights of the secret's unit vectors."""
+    return np.abs(heights - basis[-1]) < 1e-9
+
+
+def _unit_height(height: float) -> float:
+    """The height at which the Gaussian heuristic counts a unit vector's multiples rightly.
+
+    For a deviation below 1/2, a ball holds far more integer points than its volume suggests.
+    """
+    variance = math.exp(-2 * max(height, 0))
+    if variance >= 0.25:
+        return height
+    entropy = -(1 - variance) * math.log1p(-variance) - variance * math.log(variance / 2)
+    return math.log(2 * math.pi * math.e) / 2 - entropy
 
 
 class ShapedUniqueSVP:
@@ -58,7 +69,7 @@ class ShapedUniqueSVP:
         if not max(beta, self.lattices.n + 2) <= d <= self.lattices.unknowns + 1:
             return -math.inf
         profile = self.profile(beta, d)
-        if _untouched(profile[-beta:][:1], self.lattices.basis(d - 1, 0)):
+        if _untouched(profile[-beta], self.lattices.basis(d - 1, 0)):
             return -math.inf
         return float(profile[-beta]) - math.log(beta) / 2
 
@@ -108,18 +119,16 @@ class ShapedDecoding:
             return np.array([[math.inf]])
         basis = lattices.basis(d, zeta)
         rising = reduced_profile(basis, beta, self.shape, dual=True)[::-1]
+        rising = np.where(_untouched(rising, basis), _unit_height(basis[-1]), rising)
         from_each = np.pad(
             babai.at_heights(rising)[:, ::-1].cumsum(axis=1)[:, ::-1], ((0, 0), (0, 1))
         )
-        # Unit vectors that are left hide nothing, and only an SVP of real length can pass them.
-        untouched = _untouched(rising, basis)
-        least = untouched if basis[-1] < _MEAN_UNIQUE_HEIGHT or not untouched else d + 1
         if straight.meeting:
-            eta, each = np.zeros(1, np.intp), np.array([float(d * d)])
+            least, eta, each = 0, np.zeros(1, np.intp), np.array([float(d * d)])
         else:
             ranks = np.arange(1, min(d, GREATEST_ETA) + 1)
             low = rising[: len(ranks)].cumsum() / ranks < unique_heights().values[ranks]
-            least = max(least, int(ranks[low].max(initial=0)) + 1)
+            least = int(ranks[low].max(initial=0)) + 1
             eta = np.minimum(etas, len(ranks)).astype(np.intp)
             each = straight.solving(Span.at(eta), sizes[1])
         plane, sphere, collision = from_each[:, eta]

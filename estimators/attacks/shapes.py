@@ -12,7 +12,7 @@ from ..numerics import Reals
 from .cost_models import LOG_DELTAS
 
 SHAPE_MODELS = ("GSA", "ZGSA", "CN11")
-MAX_SIMULATED_STEPS = 2**26
+MAX_SIMULATED_STEPS = 2**24
 """A limit on d³/β², which the steps of one simulation grow with."""
 
 _SMALL_BLOCK = 45
@@ -87,7 +87,7 @@ def reduced_profile(basis: Reals, beta: int, shape: str, dual: bool = False) -> 
         if d**3 > MAX_SIMULATED_STEPS * beta**2:
             raise ParameterError(
                 f"Simulating BKZ-{beta} in dimension {d} would take too long: the limit on d³/β² "
-                "is 2^26. Use the shape model GSA, which such large lattices follow closely."
+                "is 2^24. Use the shape model GSA, which such large lattices follow closely."
             )
         return -simulate_bkz(-basis[::-1], beta)[::-1] if dual else simulate_bkz(basis, beta)
     line = basis.mean() + np.arange(d - 1, -d, -2) * LOG_DELTAS[beta]
