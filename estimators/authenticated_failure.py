@@ -44,7 +44,7 @@ def log_even_moments(model: AuthenticatedFailure) -> Reals:
         root = _series_product(np.log(_ORDERS + 1) + 2 * variance, noise)
     for _ in range(model.n.bit_length() - 2):
         root = _series_product(root, root)
-    return root + log_factorials(2 * _TERMS)[::2]
+    return root + log_factorials(2 * _TERMS - 2)[::2]
 
 
 def log_coefficient_failure(model: AuthenticatedFailure) -> float:

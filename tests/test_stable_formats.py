@@ -24,6 +24,22 @@ SAMPLERS = {
     "discrete-ziggurat": "c8a700aaaf87a8d5",
     "rounded-ziggurat": "53eede2047328a44",
 }
+KEY_FILE = """{
+  "format": "pqlattice AKE15 secret key",
+  "version": 1,
+  "identity": "alice",
+  "parameters": {
+    "n": 4096,
+    "q": "158456325028528675187087810561",
+    "alpha": 3.3972872011520763,
+    "gamma": 256.49518368698176,
+    "beta": 233459798785.08066,
+    "tau": null
+  },
+  "fingerprint": "e6ec8caace494cb5317448b25050ce9ba64ff234c1d6d011c41fd6e49383e2a3",
+  "key": "r8cQHaZaLSjsFhKfbLPLc4tPMToKBaIG3xTZl31jpwU="
+}
+"""
 
 
 def digest(data):
@@ -50,3 +66,23 @@ def test_exchanges(name):
 @pytest.mark.parametrize("method", SAMPLERS)
 def test_seeded_samples(method):
     assert digest(sample_bytes(method)) == SAMPLERS[method]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("ake15-1", "6fcc0f032334fea3"), ("ake15-rs-1", "7e9a0eab6a437393")]
+)
+def test_authenticated_exchanges(name, expected):
+    ake = pq.ake(name)
+    alice, bob = ake.keygen("alice", b"a" * 32), ake.keygen("bob", b"b" * 32)
+    message, _ = ake.initiate(alice, bob.public, b"c" * 32)
+    assert (
+        digest(message + b"".join(ake.respond(bob, alice.public, message, b"d" * 32))) == expected
+    )
+
+
+def test_version_1_key_files(tmp_path):
+    (tmp_path / "key").write_text(KEY_FILE)
+    key = pq.StaticKey.load(tmp_path / "key")  # which checks the fingerprint
+    assert (key.identity, key.params) == ("alice", pq.parameters("ake15-5"))
+    key.public.save(tmp_path / "public")
+    assert digest((tmp_path / "public").read_bytes()) == "4d2f30d5ca47bde9"
