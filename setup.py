@@ -1,5 +1,6 @@
 """Builds the C extension. Everything else is in pyproject.toml."""
 
+import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,8 +13,16 @@ from setuptools.command.build_ext import build_ext
 MODULE = "_pqlattice_native"
 CSRC = Path("csrc")
 
+OPTIMISATION = os.environ.get("PQL_OPTIMISATION", "-O3")  # the constant-time checks try several
 # A fused multiply-add would round differently from the Python reference.
-FLAGS = ["-std=gnu11", "-O3", "-g0", "-fno-wrapv", "-fvisibility=hidden", "-ffp-contract=off"]
+FLAGS = [
+    "-std=gnu11",
+    OPTIMISATION,
+    "-g0",
+    "-fno-wrapv",
+    "-fvisibility=hidden",
+    "-ffp-contract=off",
+]
 AVX2_FLAGS = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]
 AVX512_FLAGS = [*AVX2_FLAGS, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl"]
 # Each backend's own folder and flags. csrc/shared is compiled for all of them.

@@ -17,7 +17,8 @@ def _words(numbers: Iterable[int]) -> Any:
     return ffi.new("uint64_t[]", [word for x in numbers for word in divmod(x, 2**64)[::-1]])
 
 
-def _ring_numbers(n: int, q: int, root: int) -> Any:
+def ring_numbers(n: int, q: int, root: int) -> list[int]:
+    """The constants that pql_wide_ring_init takes."""
     r = 1 << _LIMB_BITS * max(2, -(-(q.bit_length() + _SPARE_BITS) // _LIMB_BITS))
 
     def progression(first: int, ratio: int, count: int) -> Iterable[int]:
@@ -25,7 +26,7 @@ def _ring_numbers(n: int, q: int, root: int) -> Any:
         return itertools.accumulate(ratios, lambda x, y: x * y % q, initial=first % q)
 
     twists = progression(r * pow(n, -1, q), pow(root, -1, q), n)
-    return _words([q, r * r % q, *progression(r, root, 2 * n), *twists])
+    return [q, r * r % q, *progression(r, root, 2 * n), *twists]
 
 
 def _owned(pointer: Any, release: Any) -> Any:
@@ -55,7 +56,7 @@ class NativeSteps:
         self._samplers, self._rejection = samplers, _words(rejection)  # C borrows these
         self._message_size, self._bits_size = len(a), n // 8
         pointers = (sampler.pointer for sampler in samplers)
-        tables = _ring_numbers(n, q, root), a, self._rejection, len(rejection) - 1
+        tables = _words(ring_numbers(n, q, root)), a, self._rejection, len(rejection) - 1
         self._context = _owned(lib.pql_ake_new(*pointers, n, *tables), lib.pql_ake_free)
 
     def commit(self, is_static: bool, seed: bytes) -> tuple[bytes, Any]:
