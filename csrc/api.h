@@ -56,7 +56,7 @@ pql_kem *pql_lwe_kex_new(const pql_sampler *sampler, uint32_t n, uint32_t log_q,
 void pql_kem_free(pql_kem *kem);
 
 typedef struct {
-    size_t keygen_coins, encaps_coins, public_key, secret_key, ciphertext, key;
+    size_t keygen_coins, encaps_coins, public_key, secret_key, ciphertext, key, trace;
 } pql_sizes;
 
 pql_sizes pql_kem_sizes(const pql_kem *kem);
@@ -71,6 +71,14 @@ ptrdiff_t pql_encaps(const pql_kem *kem, size_t count, const char *public_keys, 
                      char *keys, char *ciphertexts);
 ptrdiff_t pql_decaps(const pql_kem *kem, size_t count, const char *secret_keys,
                      const char *ciphertexts, char *keys);
+
+/* Runs keygen, encaps and decaps. An exchange's byte of `failed` is nonzero if its keys differ.
+ * Each party leaves a trace of what it decoded, in native byte order:
+ *   NewHope         v, and then the key bits, all in 16 bits
+ *   Saber, ML-KEM   the message, and then for the receiver alone its 16-bit values before rounding
+ *   BCNS, LWE       the 32-bit values before rounding */
+ptrdiff_t pql_simulate(const pql_kem *kem, size_t count, const char *keygen_coins,
+                       const char *encaps_coins, char *failed, char *sent, char *received);
 
 /* A key of Saber's KEM or of ML-KEM with its matrix expanded, for the context that prepared it.
  * pql_prepare returns NULL for any other scheme, for a malformed key, or if memory runs out. */

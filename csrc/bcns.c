@@ -161,6 +161,7 @@ static ptrdiff_t encaps(const pql_kem *kem, const kem_group *group)
         receive(scheme, w, item(group->public_keys, i));
         sample_noise(scheme, w->noise, stream + 2 * NOISE_SIZE);
         noisy_product(scheme, w, &w->received);
+        record(trace_of(group, i, 0), w->f, sizeof w->f);
 
         codec->unpack(w->x, stream + 3 * NOISE_SIZE, N, 2);
         for (size_t j = 0; j < N; j++) {
@@ -188,6 +189,7 @@ static ptrdiff_t decaps(const pql_kem *kem, const kem_group *group)
         receive(scheme, w, item(group->ciphertexts, i));
         memset(w->noise, 0, sizeof w->noise);
         noisy_product(scheme, w, &w->received);
+        record(trace_of(group, i, 0), w->f, sizeof w->f);
 
         kem->kernels->codec.unpack(w->x, item(group->ciphertexts, i) + 4 * N, N, 1);
         for (size_t j = 0; j < N; j++)
@@ -210,7 +212,7 @@ pql_kem *pql_bcns_new(int backend, const uint32_t *a, const char *tree)
         return NULL;
     *scheme = (bcns){.kem = {
                          .kernels = pql_kernels(backend),
-                         .sizes = {SEED_SIZE, SEED_SIZE, 4 * N, N, 4 * N + N / 8, N / 8},
+                         .sizes = {SEED_SIZE, SEED_SIZE, 4 * N, N, 4 * N + N / 8, N / 8, 4 * N},
                          .item_scratch_size = STREAM_SIZE,
                          .workspace_size = sizeof(workspace),
                          .keygen = keygen,

@@ -52,7 +52,7 @@ static void queue_expansion(const pke *scheme, const kem_group *group)
         hash_add(group->queue,
                  sha3_256(pke_item_of(group, i)->public_key_hash, NULL,
                           view_of(scheme, group, i).public_key, scheme->kem.sizes.public_key));
-    for (size_t i = 0; i < group->count; i++)
+    for (size_t i = 0; i < group->count && !group->matrix_is_expanded; i++)
         scheme->queue_matrix(scheme, group->queue, public_state_of(scheme, group, i),
                              matrix_seed(scheme, view_of(scheme, group, i).public_key));
 }
@@ -92,6 +92,7 @@ static void expand_noise(const pke *scheme, const kem_group *group)
 static void encrypt(const pke *scheme, const kem_group *group, size_t i, uint8_t *ciphertext)
 {
     pke_item *state = pke_item_of(group, i);
+    record(trace_of(group, i, 0), state->message, MESSAGE_SIZE);
     scheme->encrypt(scheme, ciphertext, view_of(scheme, group, i).public_state, state->message,
                     state->noise, step_workspace(scheme, group));
 }
@@ -188,7 +189,8 @@ static ptrdiff_t decaps(const pql_kem *kem, const kem_group *group)
             return (ptrdiff_t)i;
         scheme->decrypt(scheme, pke_item_of(group, i)->message,
                         prepared ? prepared->states + scheme->public_state_size : group->workspace,
-                        item(group->ciphertexts, i), step_workspace(scheme, group));
+                        item(group->ciphertexts, i), step_workspace(scheme, group),
+                        trace_of(group, i, MESSAGE_SIZE));
     }
     queue_derivation(scheme, group);
     hash_finish(group->queue);
@@ -285,6 +287,7 @@ void pql_fujisaki_okamoto(pke *scheme, fo_style style)
     kem->sizes.keygen_coins += SEED_SIZE;
     kem->sizes.encaps_coins = MESSAGE_SIZE;
     kem->sizes.secret_key += kem->sizes.public_key + HASH_SIZE + SEED_SIZE;
+    kem->sizes.trace = MESSAGE_SIZE + MODULE_N * sizeof(uint16_t);
     kem->keygen = keygen;
     kem->encaps = encaps;
     kem->decaps = decaps;

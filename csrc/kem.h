@@ -30,7 +30,23 @@ typedef struct {
     column scratch;     /* item_scratch_size bytes for each item */
     uint8_t *workspace; /* workspace_size bytes for all of them */
     hash_queue *queue;  /* empty between operations */
+
+    /* Only in a simulation. The scratch space still holds the matrix that keygen expanded. */
+    column traces;
+    bool matrix_is_expanded;
 } kem_group;
+
+/* Where part of an item's trace goes, or NULL outside a simulation. */
+INLINE uint8_t *trace_of(const kem_group *group, size_t i, size_t offset)
+{
+    return group->traces.data ? item(group->traces, i) + offset : NULL;
+}
+
+INLINE void record(uint8_t *trace, const void *values, size_t size)
+{
+    if (trace)
+        memcpy(trace, values, size);
+}
 
 /* Returns PQL_OK or the index in the group of a malformed item. */
 typedef ptrdiff_t kem_operation(const pql_kem *kem, const kem_group *group);

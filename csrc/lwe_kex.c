@@ -69,11 +69,12 @@ static void receive(const lwe_kex *scheme, workspace w, const uint8_t *message, 
             w.received[row * scheme->stride + i] = w.values[row * n + i] << shift;
 }
 
-static void output_key(const lwe_kex *scheme, uint8_t *key, uint32_t *values)
+static void output_key(const lwe_kex *scheme, const kem_group *group, size_t i, uint32_t *values)
 {
     size_t entries = scheme->n_bar * scheme->m_bar;
+    record(trace_of(group, i, 0), values, entries * sizeof *values);
     round_off(scheme, values, entries, scheme->log_q - scheme->extracted_bits);
-    pql_pack32(key, values, entries, scheme->extracted_bits);
+    pql_pack32(item(group->keys, i), values, entries, scheme->extracted_bits);
 }
 
 static ptrdiff_t keygen(const pql_kem *kem, const kem_group *group)
@@ -122,7 +123,7 @@ static ptrdiff_t encaps(const pql_kem *kem, const kem_group *group)
             uint32_t hint = ~w.values[j] >> (scheme->log_q - scheme->extracted_bits - 1) & 1;
             hints[j / 8] |= (uint8_t)(hint << j % 8);
         }
-        output_key(scheme, item(group->keys, i), w.values);
+        output_key(scheme, group, i, w.values);
     }
     return PQL_OK;
 }
@@ -145,7 +146,7 @@ static ptrdiff_t decaps(const pql_kem *kem, const kem_group *group)
         const uint8_t *hints = ciphertext + sent_size(scheme, m_bar);
         for (size_t j = 0; j < n_bar * m_bar; j++)
             w.values[j] += quarter - 2 * quarter * (hints[j / 8] >> j % 8 & 1u);
-        output_key(scheme, item(group->keys, i), w.values);
+        output_key(scheme, group, i, w.values);
     }
     return PQL_OK;
 }
@@ -208,6 +209,7 @@ pql_kem *pql_lwe_kex_new(const pql_sampler *sampler, uint32_t n, uint32_t log_q,
         .sizes.secret_key = 2 * n_bar * n,
         .sizes.ciphertext = sent_size(scheme, m_bar) + (entries + 7) / 8,
         .sizes.key = (entries * extracted_bits + 7) / 8,
+        .sizes.trace = entries * sizeof(uint32_t),
         .workspace_size =
             matrix_size * (3 * sizeof(uint32_t) + 3 * sizeof(int64_t) + 2) + STREAM_SLACK,
         .keygen = keygen,

@@ -157,7 +157,7 @@ static void encrypt(const pke *base, uint8_t *ciphertext, const void *public_sta
 
 /* Algorithm 15 */
 static void decrypt(const pke *base, uint8_t *message, const void *secret_state,
-                    const uint8_t *ciphertext, void *workspace)
+                    const uint8_t *ciphertext, void *workspace, uint8_t *trace)
 {
     const ml_kem *scheme = (const ml_kem *)base;
     const pql_ring *ring = scheme->ring;
@@ -172,6 +172,7 @@ static void decrypt(const pke *base, uint8_t *message, const void *secret_state,
     decode(scheme, v, &ciphertext, scheme->dv);
     ring->kernels->decompress(ring, v, scheme->dv);
     ring->kernels->subtract(ring, v, product);
+    record(trace, v, N * sizeof *v);
     ring->kernels->compress(ring, v, 1);
     encode(scheme, &message, v, 1);
 }

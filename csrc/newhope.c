@@ -92,6 +92,8 @@ static const uint16_t *a_of(const newhope *scheme, const item_state *state)
 
 static void expand_a(const newhope *scheme, const kem_group *group)
 {
+    if (group->matrix_is_expanded)
+        return;
     for (size_t i = 0; i < group->count; i++) {
         item_state *state = state_of(group, i);
         if (a_of(scheme, state) == state->a_hat)
@@ -142,11 +144,13 @@ static bool decode(const newhope *scheme, uint16_t *restrict f, uint16_t *restri
 
 enum { SEED_PIECES = 8 * SEED_SIZE / HINT_BITS };
 
-/* Queues the hash of the key bits in w.spare. */
+/* Queues the hash of the key bits in w.spare, which came from w.y. */
 static void derive_key(const newhope *scheme, const kem_group *group, workspace w, size_t i)
 {
     const kernel_table *kernels = scheme->kem.kernels;
     uint8_t *raw_key = (uint8_t *)state_of(group, i)->a_hat;
+    record(trace_of(group, i, 0), w.y, 2 * scheme->n);
+    record(trace_of(group, i, 2 * scheme->n), w.spare, 2 * scheme->key_bits);
     kernels->codec.pack(raw_key, w.spare, scheme->key_bits, 1);
     hash_add(group->queue,
              sha3_256(item(group->keys, i), NULL, raw_key, (scheme->key_bits + 7) / 8));
@@ -275,7 +279,7 @@ pql_kem *pql_newhope_new(int backend, uint32_t n, uint32_t q, uint32_t root, uin
     }
     const kernel_table *kernels = pql_kernels(backend);
     unsigned bits = bit_length(q);
-    size_t polynomial_size = n * bits / 8;
+    size_t polynomial_size = n * bits / 8, key_bits = dimension == 4 ? n / 4 : n / 2;
     rejection_rule masked = {&kernels->codec, 16, (uint16_t)((1u << bits) - 1), (uint16_t)q};
     rejection_rule multiples = {&kernels->codec, 16, UINT16_MAX, (uint16_t)(ring->reciprocal * q)};
     *scheme = (newhope){
@@ -288,6 +292,7 @@ pql_kem *pql_newhope_new(int backend, uint32_t n, uint32_t q, uint32_t root, uin
                 .sizes.secret_key = polynomial_size,
                 .sizes.ciphertext = words ? 2 * n : polynomial_size + n * HINT_BITS / 8,
                 .sizes.key = 32,
+                .sizes.trace = 2 * (n + key_bits),
                 .item_scratch_size = sizeof(item_state) + 2 * n * sizeof(uint16_t),
                 .workspace_size =
                     WORKSPACE_POLYNOMIALS * n * sizeof(uint16_t) + n * k / 4 + STREAM_SLACK,
@@ -298,7 +303,7 @@ pql_kem *pql_newhope_new(int backend, uint32_t n, uint32_t q, uint32_t root, uin
             },
         .ring = ring,
         .n = n,
-        .key_bits = dimension == 4 ? n / 4 : n / 2,
+        .key_bits = key_bits,
         .polynomial_size = polynomial_size,
         .k = k,
         .dimension = dimension,

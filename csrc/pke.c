@@ -63,7 +63,7 @@ ptrdiff_t pql_pke_decrypt(const pql_kem *kem, const kem_group *group)
         if (!scheme->load_secret(scheme, group->workspace, item(group->secret_keys, i)))
             return (ptrdiff_t)i;
         scheme->decrypt(scheme, item(group->keys, i), group->workspace, item(group->ciphertexts, i),
-                        step_workspace(scheme, group));
+                        step_workspace(scheme, group), NULL);
     }
     return PQL_OK;
 }

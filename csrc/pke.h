@@ -34,8 +34,9 @@ struct pke {
 
     void (*encrypt)(const pke *, uint8_t *ciphertext, const void *public_state,
                     const uint8_t *message, const uint8_t *noise, void *workspace);
+    /* Records the values that it rounds in trace, which may be NULL. */
     void (*decrypt)(const pke *, uint8_t *message, const void *secret_state,
-                    const uint8_t *ciphertext, void *workspace);
+                    const uint8_t *ciphertext, void *workspace, uint8_t *trace);
 };
 
 /* One item's scratch space. */

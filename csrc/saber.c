@@ -184,7 +184,8 @@ static void encrypt(const pke *base, uint8_t *ciphertext, const void *public_sta
 
 /* The key exchange sends one bit fewer of each coefficient, and is otherwise the same. */
 static void reconcile(const saber *scheme, uint8_t *message, const void *secret_state,
-                      const uint8_t *ciphertext, unsigned sent_bits, uint16_t *workspace)
+                      const uint8_t *ciphertext, unsigned sent_bits, uint16_t *workspace,
+                      uint8_t *trace)
 {
     const codec_kernels *codec = &scheme->pke.kem.kernels->codec;
     unsigned log_p = scheme->log_p, dropped = log_p - scheme->log_t;
@@ -193,16 +194,17 @@ static void reconcile(const saber *scheme, uint8_t *message, const void *secret_
     inner_product(scheme, v, b, TRANSFORM, secret_state);
     if (sent_bits)
         subtract_packed(scheme, v, v + N, ciphertext + vector_size(scheme), sent_bits, dropped);
+    record(trace, v, N * sizeof *v);
     uint32_t h2 = (1u << (log_p - 2)) - (1u << (dropped - 1));
     codec->select_bits(v, N, (uint16_t)(half_step(scheme) + h2), log_p, 1);
     codec->pack(message, v, N, 1);
 }
 
 static void decrypt(const pke *base, uint8_t *message, const void *secret_state,
-                    const uint8_t *ciphertext, void *workspace)
+                    const uint8_t *ciphertext, void *workspace, uint8_t *trace)
 {
     const saber *scheme = (const saber *)base;
-    reconcile(scheme, message, secret_state, ciphertext, scheme->log_t, workspace);
+    reconcile(scheme, message, secret_state, ciphertext, scheme->log_t, workspace, trace);
 }
 
 /* Saber.KE (Protocol 2) */
@@ -245,7 +247,7 @@ static ptrdiff_t exchange_finish(const pql_kem *kem, const kem_group *group)
             return (ptrdiff_t)i;
         reconcile(scheme, pke_item_of(group, i)->message, group->workspace,
                   item(group->ciphertexts, i), scheme->log_t - 1,
-                  step_workspace(&scheme->pke, group));
+                  step_workspace(&scheme->pke, group), NULL);
     }
     return hash_raw_keys(group);
 }

@@ -58,3 +58,8 @@ def log_bit_failure(model: ReconciliationFailure) -> float:
 
 def log_bit_beyond_tolerance(model: ReconciliationFailure) -> float:
     return _log_bit_failure(model, threshold(tolerance(model) + 1))
+
+
+def log_error_tail(model: ReconciliationFailure, magnitude: int) -> float:
+    """ln P(|<d_i, y>| >= magnitude) for one y, and a positive magnitude."""
+    return _log_bit_failure(model, threshold(magnitude)) - (model.dimension - 1) * LN2

@@ -44,6 +44,7 @@ class NativeEngine:
         self._keygen_coins_size, self._encaps_coins_size = sizes.keygen_coins, sizes.encaps_coins
         self._public_key_size, self._secret_key_size = sizes.public_key, sizes.secret_key
         self._ciphertext_size, self._key_size = sizes.ciphertext, sizes.key
+        self.trace_size: int = sizes.trace
         self._public_key, self._secret_key, self._ciphertext, self._key = (
             ffi.typeof(f"char[{size}]")
             for size in (sizes.public_key, sizes.secret_key, sizes.ciphertext, sizes.key)
@@ -147,6 +148,14 @@ class NativeEngine:
     ) -> list[memoryview]:
         inputs = [keys, _input(ciphertexts, count * self._ciphertext_size)]
         return self._run(function, count, inputs, self._key_size)
+
+    def simulate(self, count: int, keygen_coins: bytes, encaps_coins: bytes) -> list[memoryview]:
+        """Which exchanges failed, and the two parties' traces. csrc/api.h gives their layout."""
+        inputs = [
+            _input(memoryview(keygen_coins), count * self._keygen_coins_size),
+            _input(memoryview(encaps_coins), count * self._encaps_coins_size),
+        ]
+        return self._run(lib.pql_simulate, count, inputs, 1, self.trace_size, self.trace_size)
 
 
 class _Prepared(NamedTuple):
