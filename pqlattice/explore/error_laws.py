@@ -73,10 +73,13 @@ def measured(params: Parameters, sent: Integers, received: Integers) -> tuple[In
     return errors, np.abs(errors) > ErrorLaw.of(params).tolerated
 
 
+def mean(law: Distribution) -> float:
+    table = law.table()
+    return float(np.average(table.values(), weights=table.probabilities))
+
+
 def _mean_square(laws: tuple[Distribution, ...]) -> float:
-    tables = [law.table() for law in laws]
-    mean = sum(t.low + np.arange(len(t.probabilities)) @ np.array(t.probabilities) for t in tables)
-    return float(mean**2 + sum(table.variance for table in tables))
+    return sum(map(mean, laws)) ** 2 + float(sum(law.variance for law in laws))
 
 
 class ErrorLaw(NamedTuple):

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from ..distributions import Distribution, distribution
@@ -39,6 +40,14 @@ def _with_modulus(fields: dict[str, Any]) -> dict[str, Any]:
     if "log_q" in fields:
         fields["q"] = 2 ** as_integer(fields.pop("log_q"), "log_q", 1, MAX_BITS)
     return fields
+
+
+@lru_cache(maxsize=1024)
+def law_in(text: str) -> Distribution | str:
+    """Reading a law takes as long as estimating core-SVP. Text that needs q, or is bad, stays."""
+    with suppress(ParameterError):
+        return distribution(text)
+    return text
 
 
 class Maker:
@@ -74,6 +83,8 @@ class Maker:
 
     def __call__(self, point: Mapping[str, Any]) -> Design:
         fields = {**self.base, **point}
+        if self.function is LWE:
+            fields |= {k: law_in(v) for k in ("secret", "error") if isinstance(v := fields[k], str)}
         return self.function(**(_with_modulus(fields) if self._adds_log_q else fields))
 
 

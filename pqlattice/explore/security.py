@@ -141,7 +141,7 @@ class SecurityModel:
             return best._replace(note=_BROKEN, broken=True)
         # The other attacks are no evidence where the plainest one is beyond its model.
         for rating in (ratings[0], best):
-            if rating.bits is None or rating.note.startswith(_OUTSIDE):
+            if rating.bits is None or _OUTSIDE in rating.note:
                 known_cost = f"the cheapest estimate is 2^{least:.1f}, for {best.attack}"
                 return Rating(None, note=f"{_OUTSIDE} of {rating.attack}; {known_cost}")
         return best
