@@ -33,7 +33,12 @@ from .solving import solve
 from .sweeps import sweep
 
 _FORMATS = {**SUFFIXES, "json": ".json"}
-_BARE: dict[str, Subject] = {"lwe": LWE, "lwr": LWR, "module-lwe": ModuleLWE, "module-lwr": ModuleLWR}
+_BARE: dict[str, Subject] = {
+    "lwe": LWE,
+    "lwr": LWR,
+    "module-lwe": ModuleLWE,
+    "module-lwr": ModuleLWR,
+}
 _STARTS = {"n": {"n": 1024}, "q": {"q": 2**32}, "log_q": {"log_q": 32}}
 _NEEDS = {"sweep": (), "solve": ("for", "security"), "search": ("security", "failure")}
 _TAKES = {

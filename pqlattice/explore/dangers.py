@@ -49,9 +49,7 @@ class Backdoor:
     def __init__(self, seed: int | None = None) -> None:
         rng = np.random.default_rng(as_seed(seed))
         while True:
-            self.f, self.g = (
-                _RING.add(_ONE, _P * rng.integers(-1, 2, bcns.N)) for _ in range(2)
-            )
+            self.f, self.g = (_RING.add(_ONE, _P * rng.integers(-1, 2, bcns.N)) for _ in range(2))
             try:
                 a = _RING.multiply(self.g, _inverse(self.f, bcns.Q))
                 self._unmask = _inverse(_RING.subtract(a, _ONE), bcns.Q)

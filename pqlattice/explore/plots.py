@@ -159,7 +159,9 @@ def plot_profile(
 
 def _varying(results: Results) -> list[str]:
     if not isinstance(results, Results) or not len(results):
-        raise ParameterError(f"This plot needs the rows of a sweep or search, not {shown(results)}.")
+        raise ParameterError(
+            f"This plot needs the rows of a sweep or search, not {shown(results)}."
+        )
     return [name for name in results.fields if len({str(row[name]) for row in results}) > 1]
 
 
@@ -221,7 +223,9 @@ def plot_sweep(
             _positions([row[x] for row in rows], x) if x == along else (_figures(rows, x), x)
         )
         ax = _axes(ax, xlabel=_label(results, name), ylabel=_label(results, y))
-        ax.plot(positions, _figures(rows, y), ".-" if len(rows) < 50 else "-", label=_literal(label))
+        ax.plot(
+            positions, _figures(rows, y), ".-" if len(rows) < 50 else "-", label=_literal(label)
+        )
     ax = _axes(ax)
     if isinstance(positions[0], float) and 0 < 100 * min(positions) < max(positions):
         ax.set_xscale("log", base=2)
@@ -248,9 +252,7 @@ def plot_heat_map(
     x = x or next(name for name in varying if name != y)
     [y] = (name for name in varying if name != x)
     value = as_choice(value, "column", results.columns)
-    columns, lines = (
-        {v: i for i, v in enumerate(dict.fromkeys(results[name]))} for name in (x, y)
-    )
+    columns, lines = ({v: i for i, v in enumerate(dict.fromkeys(results[name]))} for name in (x, y))
     cells = np.full((len(lines), len(columns)), math.nan)
     for row, figure in zip(results, _figures(results, value), strict=True):
         cells[lines[row[y]], columns[row[x]]] = figure

@@ -27,6 +27,7 @@ MAX_BLOCK_SIZE = 80
 MAX_MODULUS = 2**32
 
 _SCALE = 16  # whole weights then balance the secret and the error to within 3%
+_MACHINE_BITS = 32  # entries this short leave BKZ room in 64 bits
 _PRUNED_FROM = 26
 _SUCCESS = 0.5  # of one pruned enumeration
 
@@ -48,7 +49,10 @@ def _sample(law: Distribution, count: int, rng: np.random.Generator) -> Integers
 
 
 def _instance(problem: LWE, m: int, rng: np.random.Generator) -> Instance:
-    a, secret = rng.integers(problem.q, size=(m, problem.n)), _sample(problem.secret, problem.n, rng)
+    a, secret = (
+        rng.integers(problem.q, size=(m, problem.n)),
+        _sample(problem.secret, problem.n, rng),
+    )
     b = (a.astype(object) @ secret.astype(object) + _sample(problem.error, m, rng)) % problem.q
     return Instance(a, b.astype(np.int64), secret)
 
@@ -64,8 +68,7 @@ class _Embedding:
         self.unit = round(_SCALE * max(1, *(law.stddev for law in laws)))
         e, s = (round(self.unit / law.stddev) for law in laws)
         e_mean, s_mean = (
-            round(weight * mean(law))
-            for weight, law in zip((e, s), laws, strict=True)
+            round(weight * mean(law)) for weight, law in zip((e, s), laws, strict=True)
         )
         (m, n), self._weight, self._mean = a.shape, s, s_mean
         self._secret = slice(m, m + n)
@@ -135,7 +138,7 @@ def _samples(problem: LWE, predicted: AttackCost, max_block_size: int) -> int:
     if beta is None or beta > max_block_size + 10 or problem.q > MAX_MODULUS:
         raise ParameterError(
             f"This needs block size {beta or 'beyond any'}, and a real attack stops at "
-            f"max_block_size = {max_block_size} and at q = 2^32. Try n = 60, q = 401 and "
+            f"max_block_size = {max_block_size} and at q = 2^32. Try n = 40, q = 97 and "
             "binomial:8."
         )
     lattices = embeddings(problem)[0]
@@ -188,6 +191,8 @@ def attack(
     FPLLL.set_random_seed(int(rng.integers(2**31)))
     try:
         LLL.reduction(basis)
+        if basis.get_max_exp() < _MACHINE_BITS:  # three times as fast
+            basis = IntegerMatrix.from_matrix(basis, int_type="long")
         gso = GSO.Mat(basis, float_type="d" if d <= 150 else "ld", flags=GSO.ROW_EXPO)
         lll = LLL.Reduction(gso)
         with progress_bar(min(most, d) - 1, "block sizes", progress) as bar:

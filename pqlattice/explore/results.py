@@ -90,7 +90,9 @@ def _rounded(row: Row, column: str) -> str:
     if column == "security":
         return f"{math.floor(10 * value) / 10:.1f}"
     if column == "log2_failure" and value > -math.inf:
-        return f"≤ {math.ceil(10 * value) / 10:.1f}" if row.failure_kind == "bound" else f"{value:.1f}"
+        return (
+            f"≤ {math.ceil(10 * value) / 10:.1f}" if row.failure_kind == "bound" else f"{value:.1f}"
+        )
     return format_value(value)
 
 

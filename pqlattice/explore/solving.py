@@ -219,7 +219,9 @@ def solve(
     found, weaker = design_at(rung), design_at(rung - 1)
     goal = f"{level:g} bits under {rater}"
     if found is None or not rater.rate(found).reaches(level):
-        cause = "" if found is None else f" {name} = {format_value(value(rung))} is outside the model."
+        cause = (
+            "" if found is None else f" {name} = {format_value(value(rung))} is outside the model."
+        )
         if weaker is not None and (bits := rater.rate(weaker).bits) is not None:
             cause = f" {name} = {format_value(value(rung - 1))} gives {bits:.1f}.{cause}"
         raise ParameterError(f"No valid {name} reaches {goal}.{cause} Change another field.")

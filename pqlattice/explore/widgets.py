@@ -23,7 +23,10 @@ def sliders(subject: str | Design, **fields: Any) -> Any:
     design = subject_named(subject)[1]
     maker = Maker(design)
     if not fields and isinstance(design, LWE):
-        fields = {"n": range(32, 2 * design.n + 32, 32), "q": [design.q << i >> 4 for i in range(9)]}
+        fields = {
+            "n": range(32, 2 * design.n + 32, 32),
+            "q": [design.q << i >> 4 for i in range(9)],
+        }
     controls = {}
     for name, given in (fields or space_of(type(design))).items():
         [(name, values)] = Grid(maker, {name: given}, _MAX_POSITIONS).axes.items()

@@ -1,0 +1,76 @@
+"""Time sweeps, the Saber search and simulation on one core, for docs/explore.md.
+
+Each sweep and search runs in a process of its own, so that its peak memory can be read. With
+--tenfold they also run at ten times their size.
+"""
+
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+
+import pqlattice as pq
+from pqlattice import explore
+from pqlattice.exporting import export
+from pqlattice.timing import Timing, interleaved, processor, time_batch_calls
+
+NOISE = "gaussian:3.2"
+
+
+def core_svp_sweep(scale: int) -> explore.Results:
+    n, q = range(512, 512 + 100 * scale), range(4001, 24001, 200)
+    return explore.sweep(pq.LWE, n=n, q=q, secret=NOISE, error=NOISE, workers=1)
+
+
+def saber_sweep(scale: int) -> explore.Results:
+    mu = range(2, 12, 2) if scale == 1 else range(2, 52, 2)
+    fields = {"log_q": range(12, 17), "log_p": [9, 10], "mu": mu, "log_t": range(2, 6)}
+    return explore.sweep("saber", fields, rank=range(1, 6 if scale == 1 else 11), workers=1)
+
+
+def saber_search(scale: int) -> explore.Results:
+    wider = {} if scale == 1 else {"rank": range(1, 16), "mu": range(2, 65, 2)}
+    return explore.search("saber", 128, "2^-128", wider, model="quantum", workers=1)
+
+
+def measure(name: str, scale: int) -> list[str]:
+    def peak() -> float:
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+    before, start = peak(), time.process_time()
+    rows = len(globals()[name](scale))
+    seconds = time.process_time() - start
+    return [name.replace("_", " "), f"{rows}", f"{seconds:.1f}", f"{peak() - before:.0f}"]
+
+
+def simulation(name: str, count: int) -> Timing:
+    start = time.perf_counter()
+    explore.simulate(name, count, workers=1, progress=False)
+    return Timing((time.perf_counter() - start) * 1e6 / count, 0, 0)
+
+
+def compare(name: str, count: int) -> list[str]:
+    kem = pq.kem(name)
+    trials = {size: partial(time_batch_calls, kem, size) for size in (64, 256, 2048)}
+    times = interleaved({**trials, 0: partial(simulation, name, count)}, seconds=6)
+    batch, simulated = min(times[size].exchange for size in trials), times[0].exchange
+    return [name, f"{batch:.1f}", f"{simulated:.1f}", f"{batch / simulated:.2f}"]
+
+
+def main() -> None:
+    print(processor(), pq.backends()[-1])
+    rows = []
+    for scale in (1, 10) if "--tenfold" in sys.argv else (1,):
+        for task in core_svp_sweep, saber_sweep, saber_search:
+            with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+                rows.append(fresh.submit(measure, task.__name__, scale).result())
+    print(export(["task", "rows", "processor seconds", "peak memory added, MB"], rows))
+    counts = {"newhope": 10**5, "saber": 30000, "ml-kem-768": 30000, "bcns": 5000, "lwe-kex": 3000}
+    rows = [compare(name, count) for name, count in counts.items()]
+    print(export(["set", "best batch, µs", "simulation, µs", "speed-up"], rows))
+
+
+if __name__ == "__main__":
+    main()
