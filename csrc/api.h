@@ -56,7 +56,7 @@ pql_kem *pql_lwe_kex_new(const pql_sampler *sampler, uint32_t n, uint32_t log_q,
 void pql_kem_free(pql_kem *kem);
 
 typedef struct {
-    size_t keygen_coins, encaps_coins, public_key, secret_key, ciphertext, key, trace;
+    size_t keygen_coins, encaps_coins, public_key, secret_key, ciphertext, key;
 } pql_sizes;
 
 pql_sizes pql_kem_sizes(const pql_kem *kem);
@@ -72,13 +72,19 @@ ptrdiff_t pql_encaps(const pql_kem *kem, size_t count, const char *public_keys, 
 ptrdiff_t pql_decaps(const pql_kem *kem, size_t count, const char *secret_keys,
                      const char *ciphertexts, char *keys);
 
-/* Runs keygen, encaps and decaps. An exchange's byte of `failed` is nonzero if its keys differ.
- * Each party leaves a trace of what it decoded, in native byte order:
- *   NewHope         v, and then the key bits, all in 16 bits
- *   Saber, ML-KEM   the message, and then for the receiver alone its 16-bit values before rounding
- *   BCNS, LWE       the 32-bit values before rounding */
+/* Runs keygen, encaps and decaps, and adds what happened to the tally. An error x counts in bin
+ * floor(x / 2^bin_bits) mod PQL_BINS, so the time taken depends on the errors: the keys are only
+ * for the experiment. Of Saber's layers it takes the KEM. It returns as the operations do. */
+enum { PQL_BINS = 131072 };
+
+typedef struct {
+    uint64_t failures, wrong_units, wrong_units_squared; /* the last summed over the exchanges */
+    uint64_t *bins;
+    uint32_t bin_bits;
+} pql_tally;
+
 ptrdiff_t pql_simulate(const pql_kem *kem, size_t count, const char *keygen_coins,
-                       const char *encaps_coins, char *failed, char *sent, char *received);
+                       const char *encaps_coins, pql_tally *tally);
 
 /* A key of Saber's KEM or of ML-KEM with its matrix expanded, for the context that prepared it.
  * pql_prepare returns NULL for any other scheme, for a malformed key, or if memory runs out. */

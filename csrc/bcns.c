@@ -133,6 +133,31 @@ static void send(const bcns *scheme, workspace *w, uint8_t *message, const uint8
     pql_pack32(message, w->f, N, 32);
 }
 
+typedef struct {
+    uint32_t values[N];
+    uint8_t key[N / 8];
+} trace;
+
+/* Packs the bits in w->y, which came from w->f. */
+static void output_key(const pql_kem *kem, const kem_group *group, size_t i)
+{
+    const workspace *w = (const workspace *)group->workspace;
+    kem->kernels->codec.pack(item(group->keys, i), w->y, N, 1);
+    record(trace_of(group, i, 0), w->f, sizeof w->f);
+    record(trace_of(group, i, offsetof(trace, key)), item(group->keys, i), N / 8);
+}
+
+static size_t compare(const pql_kem *kem, int32_t *errors, const void *sent, const void *received)
+{
+    const trace *sender = sent, *receiver = received;
+    for (size_t i = 0; i < N; i++) {
+        /* Words wrap at q + 1, so a small error that crossed q is off by one. */
+        uint32_t v = sender->values[i], w = receiver->values[i], difference = w - v;
+        errors[i] = (int32_t)(difference - (w < v) + (difference >> 31));
+    }
+    return differing_bits(sender->key, receiver->key, kem->sizes.key);
+}
+
 static ptrdiff_t keygen(const pql_kem *kem, const kem_group *group)
 {
     const bcns *scheme = (const bcns *)kem;
@@ -161,7 +186,6 @@ static ptrdiff_t encaps(const pql_kem *kem, const kem_group *group)
         receive(scheme, w, item(group->public_keys, i));
         sample_noise(scheme, w->noise, stream + 2 * NOISE_SIZE);
         noisy_product(scheme, w, &w->received);
-        record(trace_of(group, i, 0), w->f, sizeof w->f);
 
         codec->unpack(w->x, stream + 3 * NOISE_SIZE, N, 2);
         for (size_t j = 0; j < N; j++) {
@@ -172,7 +196,7 @@ static ptrdiff_t encaps(const pql_kem *kem, const kem_group *group)
             w->y[j] = (quarter + 1) >> 1 & 1;
         }
         codec->pack(item(group->ciphertexts, i) + 4 * N, w->x, N, 1);
-        codec->pack(item(group->keys, i), w->y, N, 1);
+        output_key(kem, group, i);
     }
     return PQL_OK;
 }
@@ -189,12 +213,11 @@ static ptrdiff_t decaps(const pql_kem *kem, const kem_group *group)
         receive(scheme, w, item(group->ciphertexts, i));
         memset(w->noise, 0, sizeof w->noise);
         noisy_product(scheme, w, &w->received);
-        record(trace_of(group, i, 0), w->f, sizeof w->f);
 
         kem->kernels->codec.unpack(w->x, item(group->ciphertexts, i) + 4 * N, N, 1);
         for (size_t j = 0; j < N; j++)
             w->y[j] = (uint16_t)(~(w->f[j] - ((3u - 2 * w->x[j]) << 29)) >> 31);
-        kem->kernels->codec.pack(item(group->keys, i), w->y, N, 1);
+        output_key(kem, group, i);
     }
     return PQL_OK;
 }
@@ -212,13 +235,16 @@ pql_kem *pql_bcns_new(int backend, const uint32_t *a, const char *tree)
         return NULL;
     *scheme = (bcns){.kem = {
                          .kernels = pql_kernels(backend),
-                         .sizes = {SEED_SIZE, SEED_SIZE, 4 * N, N, 4 * N + N / 8, N / 8, 4 * N},
+                         .sizes = {SEED_SIZE, SEED_SIZE, 4 * N, N, 4 * N + N / 8, N / 8},
                          .item_scratch_size = STREAM_SIZE,
                          .workspace_size = sizeof(workspace),
                          .keygen = keygen,
                          .encaps = encaps,
                          .decaps = decaps,
                          .destroy = destroy,
+                         .units = N,
+                         .trace_size = sizeof(trace),
+                         .compare = compare,
                      }};
     if (!pql_pair_init(&scheme->pair, backend, N, N * HALF_DIGIT * GREATEST_NOISE + 1)) {
         destroy(&scheme->kem);

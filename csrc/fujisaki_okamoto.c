@@ -190,7 +190,7 @@ static ptrdiff_t decaps(const pql_kem *kem, const kem_group *group)
         scheme->decrypt(scheme, pke_item_of(group, i)->message,
                         prepared ? prepared->states + scheme->public_state_size : group->workspace,
                         item(group->ciphertexts, i), step_workspace(scheme, group),
-                        trace_of(group, i, MESSAGE_SIZE));
+                        trace_of(group, i, offsetof(pke_trace, values)));
     }
     queue_derivation(scheme, group);
     hash_finish(group->queue);
@@ -287,7 +287,8 @@ void pql_fujisaki_okamoto(pke *scheme, fo_style style)
     kem->sizes.keygen_coins += SEED_SIZE;
     kem->sizes.encaps_coins = MESSAGE_SIZE;
     kem->sizes.secret_key += kem->sizes.public_key + HASH_SIZE + SEED_SIZE;
-    kem->sizes.trace = MESSAGE_SIZE + MODULE_N * sizeof(uint16_t);
+    kem->units = MODULE_N;
+    kem->trace_size = sizeof(pke_trace);
     kem->keygen = keygen;
     kem->encaps = encaps;
     kem->decaps = decaps;

@@ -48,6 +48,31 @@ INLINE void record(uint8_t *trace, const void *values, size_t size)
         memcpy(trace, values, size);
 }
 
+INLINE size_t differing_bits(const uint8_t *a, const uint8_t *b, size_t size)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < size; i++) {
+        uint8_t x = a[i] ^ b[i];
+        x -= x >> 1 & 0x55;
+        x = (x & 0x33) + (x >> 2 & 0x33);
+        count += (x + (x >> 4)) & 15;
+    }
+    return count;
+}
+
+/* x - y modulo q, in [-q/2, q/2), for x and y below q. */
+INLINE int16_t centred_difference(uint16_t x, uint16_t y, uint16_t q)
+{
+    uint16_t difference = (uint16_t)(x - y + (-(x < y) & q));
+    return (int16_t)(difference - (-(difference > (uint16_t)((q - 1) >> 1)) & q));
+}
+
+/* The low bits of x, as a signed number. */
+INLINE int32_t signed_bits(uint32_t x, unsigned bits)
+{
+    return (int32_t)(x << (32 - bits)) >> (32 - bits);
+}
+
 /* Returns PQL_OK or the index in the group of a malformed item. */
 typedef ptrdiff_t kem_operation(const pql_kem *kem, const kem_group *group);
 
@@ -59,6 +84,11 @@ struct pql_kem {
     size_t public_scratch_size; /* so much at the end of an item's scratch space needs no wiping */
     kem_operation *keygen, *encaps, *decaps;
     void (*destroy)(pql_kem *kem);
+
+    /* In a simulation each party leaves a trace. compare finds the error of each unit from the two,
+     * as pqlattice/explore/error_laws.py defines it, and returns how many units differ. */
+    size_t units, trace_size;
+    size_t (*compare)(const pql_kem *kem, int32_t *errors, const void *sent, const void *received);
 };
 
 /* Runs an operation on all of a batch, whose columns it moves. After a failure it wipes the keys.

@@ -151,6 +151,22 @@ static ptrdiff_t decaps(const pql_kem *kem, const kem_group *group)
     return PQL_OK;
 }
 
+/* A trace is the values that the key is rounded from. */
+static size_t compare(const pql_kem *kem, int32_t *errors, const void *sent, const void *received)
+{
+    const lwe_kex *scheme = (const lwe_kex *)kem;
+    const uint32_t *v = sent, *w = received;
+    unsigned dropped = scheme->log_q - scheme->extracted_bits;
+    size_t wrong = 0;
+    for (size_t i = 0; i < kem->units; i++) {
+        uint32_t keys[] = {v[i], w[i]};
+        round_off(scheme, keys, 2, dropped);
+        errors[i] = signed_bits(w[i] - (keys[0] << dropped), scheme->log_q);
+        wrong += keys[0] != keys[1];
+    }
+    return wrong;
+}
+
 static void destroy(pql_kem *kem)
 {
     free(((lwe_kex *)kem)->a);
@@ -209,13 +225,15 @@ pql_kem *pql_lwe_kex_new(const pql_sampler *sampler, uint32_t n, uint32_t log_q,
         .sizes.secret_key = 2 * n_bar * n,
         .sizes.ciphertext = sent_size(scheme, m_bar) + (entries + 7) / 8,
         .sizes.key = (entries * extracted_bits + 7) / 8,
-        .sizes.trace = entries * sizeof(uint32_t),
         .workspace_size =
             matrix_size * (3 * sizeof(uint32_t) + 3 * sizeof(int64_t) + 2) + STREAM_SLACK,
         .keygen = keygen,
         .encaps = encaps,
         .decaps = decaps,
         .destroy = destroy,
+        .units = entries,
+        .trace_size = entries * sizeof(uint32_t),
+        .compare = compare,
     };
     if (load_matrix(scheme, (const uint8_t *)a))
         return &scheme->kem;

@@ -177,6 +177,18 @@ static void decrypt(const pke *base, uint8_t *message, const void *secret_state,
     encode(scheme, &message, v, 1);
 }
 
+static size_t compare(const pql_kem *kem, int32_t *errors, const void *sent, const void *received)
+{
+    const pke_trace *sender = sent, *receiver = received;
+    const pql_ring *ring = ((const ml_kem *)kem)->ring;
+    _Alignas(ALIGNMENT) uint16_t meant[N];
+    kem->kernels->codec.unpack(meant, sender->message, N, 1);
+    ring->kernels->decompress(ring, meant, 1);
+    for (size_t i = 0; i < N; i++)
+        errors[i] = centred_difference(receiver->values[i], meant[i], ring->q);
+    return differing_bits(sender->message, receiver->message, MESSAGE_SIZE);
+}
+
 static void destroy(pql_kem *kem)
 {
     pql_ring_free(((ml_kem *)kem)->ring);
@@ -209,6 +221,7 @@ pql_kem *pql_ml_kem_new(int backend, uint32_t k, uint32_t eta1, uint32_t eta2, u
                 .kem.sizes.ciphertext = (k * du + dv) * BYTES_PER_BIT,
                 .kem.sizes.key = MESSAGE_SIZE,
                 .kem.destroy = destroy,
+                .kem.compare = compare,
                 .secret_size = vector_size,
                 .public_state_size =
                     k * (k + 1) * polynomial + round_up(k * k * sizeof(uniform_sampler), ALIGNMENT),

@@ -239,6 +239,23 @@ static ptrdiff_t decaps(const pql_kem *kem, const kem_group *group)
     return PQL_OK;
 }
 
+/* A trace is v and then the key bits. */
+static size_t compare(const pql_kem *kem, int32_t *errors, const void *sent, const void *received)
+{
+    const newhope *scheme = (const newhope *)kem;
+    const uint16_t *v = sent, *w = received;
+    size_t units = kem->units;
+    uint16_t q = scheme->ring->q;
+    uint32_t wrong = 0;
+    memset(errors, 0, units * sizeof *errors);
+    for (unsigned j = 0; j < scheme->dimension; j++, v += units, w += units)
+        for (size_t i = 0; i < units; i++)
+            errors[i] += centred_difference(w[i], v[i], q);
+    for (size_t i = 0; i < units; i++)
+        wrong += v[i] ^ w[i];
+    return wrong;
+}
+
 static void destroy(pql_kem *kem)
 {
     newhope *scheme = (newhope *)kem;
@@ -292,7 +309,6 @@ pql_kem *pql_newhope_new(int backend, uint32_t n, uint32_t q, uint32_t root, uin
                 .sizes.secret_key = polynomial_size,
                 .sizes.ciphertext = words ? 2 * n : polynomial_size + n * HINT_BITS / 8,
                 .sizes.key = 32,
-                .sizes.trace = 2 * (n + key_bits),
                 .item_scratch_size = sizeof(item_state) + 2 * n * sizeof(uint16_t),
                 .workspace_size =
                     WORKSPACE_POLYNOMIALS * n * sizeof(uint16_t) + n * k / 4 + STREAM_SLACK,
@@ -300,6 +316,9 @@ pql_kem *pql_newhope_new(int backend, uint32_t n, uint32_t q, uint32_t root, uin
                 .encaps = encaps,
                 .decaps = decaps,
                 .destroy = destroy,
+                .units = key_bits,
+                .trace_size = 2 * (n + key_bits),
+                .compare = compare,
             },
         .ring = ring,
         .n = n,

@@ -39,6 +39,12 @@ struct pke {
                     const uint8_t *ciphertext, void *workspace, uint8_t *trace);
 };
 
+/* What a party to the KEM leaves in a simulation. Only the receiver has values. */
+typedef struct {
+    uint8_t message[MESSAGE_SIZE];
+    uint16_t values[MODULE_N];
+} pke_trace;
+
 /* One item's scratch space. */
 typedef struct {
     uint8_t seeds[2 * SEED_SIZE]; /* or the pre-key, then the noise's seed */

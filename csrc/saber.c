@@ -207,6 +207,20 @@ static void decrypt(const pke *base, uint8_t *message, const void *secret_state,
     reconcile(scheme, message, secret_state, ciphertext, scheme->log_t, workspace, trace);
 }
 
+/* The offset is h1 + h2 - p/4, which centres the values that decode to 0. */
+static size_t compare(const pql_kem *kem, int32_t *errors, const void *sent, const void *received)
+{
+    const saber *scheme = (const saber *)kem;
+    const pke_trace *sender = sent, *receiver = received;
+    unsigned log_p = scheme->log_p;
+    uint32_t offset = half_step(scheme) - (1u << (log_p - scheme->log_t - 1));
+    uint16_t m[N];
+    kem->kernels->codec.unpack(m, sender->message, N, 1);
+    for (size_t i = 0; i < N; i++)
+        errors[i] = signed_bits(receiver->values[i] + offset - (m[i] << (log_p - 1)), log_p);
+    return differing_bits(sender->message, receiver->message, MESSAGE_SIZE);
+}
+
 /* Saber.KE (Protocol 2) */
 
 static ptrdiff_t hash_raw_keys(const kem_group *group)
@@ -284,6 +298,7 @@ pql_kem *pql_saber_new(int backend, uint32_t rank, uint32_t log_q, uint32_t log_
                 .kem.encaps = exchange ? exchange_reply : pql_pke_encrypt,
                 .kem.decaps = exchange ? exchange_finish : pql_pke_decrypt,
                 .kem.destroy = destroy,
+                .kem.compare = layer == PQL_SABER_KEM ? compare : NULL,
                 .secret_size = secret_size,
                 .public_state_size =
                     rank * (rank + 1) * transform + round_up(rank * secret_size, ALIGNMENT),

@@ -3,69 +3,108 @@
 
 typedef struct {
     kem_group group; /* first, so that the operation can find the rest */
-    column encaps_coins, sent, received;
-    uint8_t *failed, *messages;
+    size_t count, span;
+    column keygen_coins, encaps_coins, public_keys, secret_keys, ciphertexts;
+    column keys[2], traces[2]; /* the sender's, and the receiver's */
+    int32_t *errors;
+    pql_tally *tally;
 } simulation;
 
-static column take(column *items, size_t count)
+static void count_exchange(const pql_kem *kem, const simulation *run, size_t i)
 {
-    column first = *items;
-    items->data = item(first, count);
-    return first;
+    pql_tally *tally = run->tally;
+    uint64_t wrong =
+        kem->compare(kem, run->errors, item(run->traces[0], i), item(run->traces[1], i));
+    size_t differing = differing_bits(item(run->keys[0], i), item(run->keys[1], i), kem->sizes.key);
+    tally->failures += differing != 0;
+    tally->wrong_units += wrong;
+    tally->wrong_units_squared += wrong * wrong;
+
+    DECLASSIFY(run->errors,
+               kem->units * sizeof *run->errors); /* the result; the keys are dropped */
+    unsigned bin_bits = tally->bin_bits;
+    uint64_t *bins = tally->bins;
+    for (size_t j = 0, units = kem->units; j < units; j++)
+        bins[(uint32_t)(run->errors[j] >> bin_bits) % PQL_BINS]++;
 }
 
-static ptrdiff_t exchange(const pql_kem *kem, const kem_group *group)
+static ptrdiff_t exchange(const pql_kem *kem, const simulation *run, size_t first)
 {
-    simulation *run = (simulation *)group;
-    pql_sizes sizes = kem->sizes;
-    kem_group step = *group;
-    step.public_keys = column_of(run->messages, sizes.public_key);
-    column secret_keys = column_of(item(step.public_keys, GROUP_SIZE), sizes.secret_key);
-    step.ciphertexts = column_of(item(secret_keys, GROUP_SIZE), sizes.ciphertext);
-    column keys = column_of(item(step.ciphertexts, GROUP_SIZE), sizes.key);
-
-    step.secret_keys = secret_keys;
+    kem_group step = run->group;
+    step.count = smaller(run->span, run->count - first);
+    step.coins = column_of(item(run->keygen_coins, first), run->keygen_coins.stride);
+    step.public_keys = run->public_keys;
+    step.secret_keys = run->secret_keys;
     ptrdiff_t status = kem->keygen(kem, &step);
 
     step.matrix_is_expanded = true;
-    step.secret_keys = column_of(NULL, 0);
-    step.coins = take(&run->encaps_coins, step.count);
-    step.traces = take(&run->sent, step.count);
-    step.keys = keys;
-    status = status == PQL_OK ? kem->encaps(kem, &step) : status;
-
-    step.secret_keys = secret_keys;
-    step.traces = take(&run->received, step.count);
-    step.keys.data = item(keys, GROUP_SIZE);
-    status = status == PQL_OK ? kem->decaps(kem, &step) : status;
-
-    for (size_t i = 0; i < step.count && status == PQL_OK; i++) {
-        uint8_t difference = 0;
-        for (size_t j = 0; j < sizes.key; j++)
-            difference |= item(keys, i)[j] ^ item(step.keys, i)[j];
-        *run->failed++ = difference;
+    step.coins = column_of(item(run->encaps_coins, first), run->encaps_coins.stride);
+    step.ciphertexts = run->ciphertexts;
+    for (int party = 0; party < 2 && status == PQL_OK; party++) {
+        step.secret_keys.data = party ? run->secret_keys.data : NULL;
+        step.keys = run->keys[party];
+        step.traces = run->traces[party];
+        status = (party ? kem->decaps : kem->encaps)(kem, &step);
     }
+    for (size_t i = 0; i < step.count && status == PQL_OK; i++)
+        count_exchange(kem, run, i);
     return status;
 }
 
-ptrdiff_t pql_simulate(const pql_kem *kem, size_t count, const char *keygen_coins,
-                       const char *encaps_coins, char *failed, char *sent, char *received)
+/* One full group stands for the whole simulation, so that pql_run provides its scratch space. */
+static ptrdiff_t exchange_all(const pql_kem *kem, const kem_group *group)
 {
+    const simulation *run = (const simulation *)group;
+    ptrdiff_t status = PQL_OK;
+    for (size_t first = 0; first < run->count && status == PQL_OK; first += run->span)
+        status = exchange(kem, run, first);
+    return status;
+}
+
+/* The LWE exchange needs no scratch space for an item, so it can take more than a group. It gains,
+ * because keygen and encaps each read a matrix that pushes the other's out of the cache. */
+static size_t span_of(const pql_kem *kem)
+{
+    size_t span = GROUP_SIZE, size = kem->sizes.public_key + kem->sizes.ciphertext;
+    while (!kem->item_scratch_size && span < 256 && span * size < 1 << 21)
+        span *= 2;
+    return span;
+}
+
+ptrdiff_t pql_simulate(const pql_kem *kem, size_t count, const char *keygen_coins,
+                       const char *encaps_coins, pql_tally *tally)
+{
+    if (!kem->compare || tally->bin_bits > 31)
+        return 0;
     pql_sizes sizes = kem->sizes;
-    size_t size =
-        GROUP_SIZE * (sizes.public_key + sizes.secret_key + sizes.ciphertext + 2 * sizes.key);
     simulation run = {
-        .group = {.count = count, .coins = column_of(keygen_coins, sizes.keygen_coins)},
+        .group.count = GROUP_SIZE,
+        .count = count,
+        .span = span_of(kem),
+        .keygen_coins = column_of(keygen_coins, sizes.keygen_coins),
         .encaps_coins = column_of(encaps_coins, sizes.encaps_coins),
-        .sent = column_of(sent, sizes.trace),
-        .received = column_of(received, sizes.trace),
-        .failed = (uint8_t *)failed,
-        .messages = allocate(size),
+        .public_keys.stride = sizes.public_key,
+        .secret_keys.stride = sizes.secret_key,
+        .ciphertexts.stride = sizes.ciphertext,
+        .keys = {{.stride = sizes.key}, {.stride = sizes.key}},
+        .traces = {{.stride = kem->trace_size}, {.stride = kem->trace_size}},
+        .tally = tally,
     };
-    if (!run.messages)
+    column *columns[] = {&run.public_keys, &run.secret_keys, &run.ciphertexts, &run.keys[0],
+                         &run.keys[1],     &run.traces[0],   &run.traces[1]};
+    enum { COLUMNS = sizeof columns / sizeof *columns };
+    size_t offsets[COLUMNS], size = kem->units * sizeof *run.errors;
+    for (size_t i = 0; i < COLUMNS; i++) {
+        offsets[i] = round_up(size, ALIGNMENT);
+        size = offsets[i] + run.span * columns[i]->stride;
+    }
+    run.errors = allocate(size);
+    if (!run.errors)
         return PQL_NO_MEMORY;
-    ptrdiff_t status = pql_run(kem, exchange, &run.group);
-    wipe(run.messages, size);
-    free(run.messages);
+    for (size_t i = 0; i < COLUMNS; i++)
+        columns[i]->data = (uint8_t *)run.errors + offsets[i];
+    ptrdiff_t status = pql_run(kem, exchange_all, &run.group);
+    wipe(run.errors, size);
+    free(run.errors);
     return status;
 }

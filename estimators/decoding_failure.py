@@ -44,16 +44,27 @@ def _ramp(greatest_accepted: list[int], offset: int, divisor: int) -> Ramp:
     return Ramp(divisor * first, divisor * last, between)
 
 
+def _is_symmetric(model: DecodingFailure) -> bool:
+    """A product is symmetric if one of its factors is."""
+    laws = map(_arrays, (*(products.left for products in model.products), *model.addends))
+    return all(x[0] == -x[-1] and (p == p[::-1]).all() for x, p in laws)
+
+
 def log_unit_failure(model: DecodingFailure) -> tuple[float, bool]:
     """ln P, and whether it is exact. Otherwise it is a Chernoff bound."""
     d = model.divisor
     laws = [(*_product_law(products), products.copies) for products in model.products]
     laws += [(d * x, p, 1) for x, p in map(_arrays, model.addends)]
-    tails, exact = [], True
+    tails: list[float] = []
+    exact, upper_limits = True, None
     # In the mirror image the offset is uniform on (-offset, offset], which is 1 more.
     for sign, end, shift in ((1, 1, 0), (-1, 0, int(model.offset > 0))):
+        limits = [sign * ends[end] - shift for ends in model.accepted]
+        if limits == upper_limits and _is_symmetric(model):
+            tails *= 2
+            break
         terms = [(_term(sign * x, p), copies) for x, p, copies in laws]
-        ramp = _ramp([sign * ends[end] - shift for ends in model.accepted], model.offset, d)
+        ramp, upper_limits = _ramp(limits, model.offset, d), limits
         try:
             tails.append(log_failure(terms, ramp, multiples_of=d))
         except OutOfRangeError as beyond:

@@ -7,6 +7,7 @@ Each sweep and search runs in a process of its own, so that its peak memory can 
 import resource
 import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -45,17 +46,24 @@ def measure(name: str, scale: int) -> list[str]:
     return [name.replace("_", " "), f"{rows}", f"{seconds:.1f}", f"{peak() - before:.0f}"]
 
 
-def simulation(name: str, count: int) -> Timing:
-    start = time.perf_counter()
-    explore.simulate(name, count, workers=1, progress=False)
-    return Timing((time.perf_counter() - start) * 1e6 / count, 0, 0)
+def each(count: int, work: Callable[[], object]) -> Timing:
+    start = time.process_time()
+    work()
+    return Timing((time.process_time() - start) * 1e6 / count, 0, 0)
 
 
 def compare(name: str, count: int) -> list[str]:
+    """The same number of exchanges each way. The batch size is the best of three."""
     kem = pq.kem(name)
-    trials = {size: partial(time_batch_calls, kem, size) for size in (64, 256, 2048)}
-    times = interleaved({**trials, 0: partial(simulation, name, count)}, seconds=6)
-    batch, simulated = min(times[size].exchange for size in trials), times[0].exchange
+
+    def batches(size: int) -> None:
+        for _ in range(count // size):
+            time_batch_calls(kem, size)
+
+    work = {size: partial(batches, size) for size in (64, 256, 2048)}
+    work[0] = partial(explore.simulate, name, count, workers=1, progress=False)
+    times = interleaved({key: partial(each, count, run) for key, run in work.items()}, seconds=10)
+    simulated, batch = times.pop(0).exchange, min(timing.exchange for timing in times.values())
     return [name, f"{batch:.1f}", f"{simulated:.1f}", f"{batch / simulated:.2f}"]
 
 
@@ -67,7 +75,7 @@ def main() -> None:
             with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
                 rows.append(fresh.submit(measure, task.__name__, scale).result())
     print(export(["task", "rows", "processor seconds", "peak memory added, MB"], rows))
-    counts = {"newhope": 10**5, "saber": 30000, "ml-kem-768": 30000, "bcns": 5000, "lwe-kex": 3000}
+    counts = {"newhope": 2**16, "saber": 2**14, "ml-kem-768": 2**14, "bcns": 4096, "lwe-kex": 2048}
     rows = [compare(name, count) for name, count in counts.items()]
     print(export(["set", "best batch, µs", "simulation, µs", "speed-up"], rows))
 

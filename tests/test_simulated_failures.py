@@ -1,32 +1,96 @@
 """Weak sets, run until they fail, against their predictions."""
 
 import math
-import random
 
 import numpy as np
 import pytest
 
 import pqlattice as pq
+from pqlattice import explore
+from pqlattice.explore.simulation import BLOCK, block_coins
+
+# The predictions, per 10,000 units and per 100 exchanges, were also computed without this library.
+WEAK_SETS = [
+    (pq.NewHope(128, 769, 10), 199_680, 1.92, 0.614),
+    (pq.NewHope(1024, 3329, 16), 24_960, 3.06, 7.54),
+    (pq.NewHope(512, 12289, 52, 2), 29_952, 0.168, 0.429),
+    (pq.Saber(2, 11, 8, 3, 10), 60_000, 1.51, 3.79),
+    (pq.Saber(3, 12, 8, 4, 8), 60_000, 1.23, 3.1),
+    (pq.LWEKex(64, 15, 5, 0), 200_000, 22.2, 1.98),
+    (pq.LWEKex(128, 20, 9, 3), 100_000, 13.9, 1.25),
+    (pq.LWEKex(1024, 32, 20, 0), 5000, 20.8, 1.86),
+    (pq.LWEKex(1024, 32, 17, 6), 8000, 8.57, 0.769),
+]
+# Summing over the directions y overstates the failures of a set whose errors are this wide.
+ONLY_AN_UPPER_BOUND = pq.NewHope(1024, 3329, 16)
+
+
+def deviations_off(run):
+    """Per exchange and per unit, in standard errors."""
+    p = 2**run.predicted.log2
+    return (
+        (run.rate - p) / math.sqrt(p * (1 - p) / run.exchanges),
+        (run.unit_rate - 2**run.predicted.log2_per_unit) / run.unit_standard_error,
+    )
+
+
+@pytest.mark.parametrize(("params", "count", "per_unit", "per_exchange"), WEAK_SETS, ids=str)
+def test_the_nine_weak_sets_fail_as_predicted(params, count, per_unit, per_exchange):
+    run = explore.simulate(params, count, seed=1)
+    assert 1e4 * 2**run.predicted.log2_per_unit == pytest.approx(per_unit, rel=0.005)
+    assert 100 * 2**run.predicted.log2 == pytest.approx(per_exchange, rel=0.005)
+    assert run.exchanges == count
+    assert max(deviations_off(run)) < 3
+    if params == ONLY_AN_UPPER_BOUND:
+        assert run.rate > 0.85 * 2**run.predicted.log2
+    else:
+        assert min(deviations_off(run)) > -3
+
+
+OTHERS = [
+    (pq.NewHope(128, 3329, 33, 2), 50_000),
+    (pq.Saber(1, 10, 7, 3, 6), 10_000),
+    (pq.Saber(1, 11, 6, 1, 2), 4000),  # the coarse rounding and narrow secret that searches favour
+    (pq.MLKEM(k=2, du=7, dv=2), 10_000),
+    (pq.LWEKex(32, 15, 4, 2), 20_000),
+]
+
+
+@pytest.mark.parametrize(("params", "count"), OTHERS, ids=str)
+def test_the_errors_follow_the_predicted_law(params, count):
+    run = explore.simulate(params, count, seed=2)
+    assert abs(deviations_off(run)[1]) < 3
+    assert run.errors.counts.sum() == count * run.law.units
+    assert run.errors.deviation == pytest.approx(run.law.deviation, rel=0.01)
+    for size in (round(x * run.law.deviation) for x in (0.5, 1.5, 2.5)):
+        assert run.errors.tail(size) == pytest.approx(2 ** run.law.log2_tail(size), rel=0.06)
+
+
+def test_bcns_never_nears_its_threshold():
+    run = explore.simulate("bcns", 200, seed=1)
+    assert (run.failures, run.wrong_units, run.interval[0]) == (0, 0, 0)
+    assert run.interval[1] == pytest.approx(1 - 0.025 ** (1 / 200))
+    assert run.errors.deviation == pytest.approx(run.law.deviation, rel=0.01)
+    assert np.abs(run.errors.values).max() < 7 * run.law.deviation
 
 
 @pytest.mark.parametrize(
-    ("params", "count"),
+    "params",
     [
-        (pq.NewHope(128, 769, 10), 100_000),
-        (pq.NewHope(128, 3329, 33, 2), 100_000),
-        (pq.Saber(2, 11, 8, 3, 10), 20_000),
-        (pq.Saber(1, 10, 7, 3, 6), 20_000),
-        (pq.MLKEM(k=2, du=7, dv=2), 20_000),
-        (pq.LWEKex(64, 15, 5, 0), 40_000),
-        (pq.LWEKex(128, 20, 9, 3), 40_000),
+        pq.NewHope(128, 769, 14, variant="2015"),
+        pq.NewHope(64, 40961, 1100),
+        pq.Saber(1, 10, 7, 2, 6),
+        pq.MLKEM(k=2, du=7, dv=2),
+        pq.LWEKex(30, 14, 5, 1, 2, 5),
     ],
     ids=str,
 )
-def test_real_exchanges_fail_as_predicted(params, count):
-    kem, rng = pq.kem(params), random.Random(1)
-    public_keys, secret_keys = kem.keygen_batch(count, rng.randbytes(kem.keygen_coins_size * count))
-    keys, ciphertexts = kem.encaps_batch(public_keys, rng.randbytes(32 * count))
-    failures = (np.array(keys) != np.array(kem.decaps_batch(secret_keys, ciphertexts))).any(1).sum()
-    expected = count * 2 ** pq.analyze(params).failure.log2
-    assert 400 < expected < count / 2
-    assert abs(failures - expected) < 3.5 * math.sqrt(expected)
+def test_a_simulation_is_the_kem_on_the_same_coins(params, native):
+    kem, count = pq.kem(params), BLOCK - 3
+    keygen_coins, encaps_coins = block_coins(params.reference(), 7, 0, count)
+    public_keys, secret_keys = kem.keygen_batch(count, keygen_coins)
+    keys, ciphertexts = kem.encaps_batch(public_keys, encaps_coins)
+    differ = (np.array(keys) != np.array(kem.decaps_batch(secret_keys, ciphertexts))).any(axis=1)
+    assert 10 < differ.sum() < count - 10
+    for some in (9, 100, count):
+        assert explore.simulate(params, some, seed=7, backend=native).failures == differ[:some].sum()

@@ -1,5 +1,6 @@
 """The schemes in C."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple, NoReturn
 
 from _pqlattice_native import ffi, lib
@@ -44,7 +45,6 @@ class NativeEngine:
         self._keygen_coins_size, self._encaps_coins_size = sizes.keygen_coins, sizes.encaps_coins
         self._public_key_size, self._secret_key_size = sizes.public_key, sizes.secret_key
         self._ciphertext_size, self._key_size = sizes.ciphertext, sizes.key
-        self.trace_size: int = sizes.trace
         self._public_key, self._secret_key, self._ciphertext, self._key = (
             ffi.typeof(f"char[{size}]")
             for size in (sizes.public_key, sizes.secret_key, sizes.ciphertext, sizes.key)
@@ -149,13 +149,20 @@ class NativeEngine:
         inputs = [keys, _input(ciphertexts, count * self._ciphertext_size)]
         return self._run(function, count, inputs, self._key_size)
 
-    def simulate(self, count: int, keygen_coins: bytes, encaps_coins: bytes) -> list[memoryview]:
-        """Which exchanges failed, and the two parties' traces. csrc/api.h gives their layout."""
-        inputs = [
-            _input(memoryview(keygen_coins), count * self._keygen_coins_size),
-            _input(memoryview(encaps_coins), count * self._encaps_coins_size),
-        ]
-        return self._run(lib.pql_simulate, count, inputs, 1, self.trace_size, self.trace_size)
+    def simulate(
+        self, coins: Iterable[tuple[bytes, bytes]], bin_bits: int
+    ) -> tuple[memoryview, int, int, int]:
+        """Exchanges from each pair of joined coins. It returns a pql_tally, with its bins first."""
+        bins = _new("uint64_t[]", lib.PQL_BINS)
+        tally = _new("pql_tally *", {"bins": bins, "bin_bits": bin_bits})
+        for keygen_coins, encaps_coins in coins:
+            count = len(keygen_coins) // self._keygen_coins_size
+            checked = _input(memoryview(encaps_coins), count * self._encaps_coins_size)
+            status = lib.pql_simulate(self._context, count, keygen_coins, checked, tally)
+            if status != _OK:
+                _fail(status)
+        counts = tally.failures, tally.wrong_units, tally.wrong_units_squared
+        return memoryview(ffi.buffer(bins)), *counts
 
 
 class _Prepared(NamedTuple):

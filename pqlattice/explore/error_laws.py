@@ -1,8 +1,8 @@
-"""Each family's decoding error: measured from the traces that C leaves, and predicted.
+"""The law that each family's failure model predicts for its decoding error.
 
-It is the value whose law gives the failure probability. For NewHope that is the sum of the
-differences at one key bit's coefficients, and otherwise it is how far a value that is about to be
-rounded lies from where the sender meant it to be.
+For NewHope the error is the sum of the parties' differences at one key bit's coefficients. For BCNS
+it is one difference. Otherwise it is how far a value that the receiver is about to round lies from
+where the sender meant it to be.
 """
 
 import dataclasses
@@ -10,7 +10,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..distributions import Distribution
 from ..errors import ParameterError
@@ -19,58 +18,7 @@ from ..estimators.numerics import LN2
 from ..estimators.reconciliation_failure import log_error_tail, tolerance
 from ..estimators.tails import OutOfRangeError
 from ..problems import DecodingFailure, ReconciliationFailure
-from ..schemes import bcns
 from ..schemes.base import Parameters
-from ..schemes.fujisaki_okamoto import MESSAGE_SIZE
-from ..schemes.lwe_kex import LWEKex, round_off
-from ..schemes.ml_kem import MLKEM, decompress
-from ..schemes.newhope import NewHope
-from ..schemes.saber import Saber
-
-Integers = NDArray[np.integer]
-
-
-def _centred(differences: Integers, q: int) -> Integers:
-    """From (-q, q) to [-q/2, q/2), in place."""
-    step = differences.dtype.type(q)
-    differences -= (differences >= (q + 1) // 2) * step
-    differences += (differences < -(q // 2)) * step
-    return differences
-
-
-def _signed(words: Integers, bits: int) -> Integers:
-    """The low bits of unsigned words, as signed numbers."""
-    spare = 8 * words.itemsize - bits
-    return (words << spare).view(f"i{words.itemsize}") >> spare
-
-
-def measured(params: Parameters, sent: Integers, received: Integers) -> tuple[Integers, Integers]:
-    """Each unit's error, and whether it was decoded wrongly. A row is one exchange's bytes."""
-    if isinstance(params, NewHope):
-        kind = np.int16 if params.q < 2**14 else np.int32  # four errors add up to 2q at most
-        difference = np.subtract(received.view(np.uint16), sent.view(np.uint16), dtype=kind)
-        blocks = _centred(difference, params.q).reshape(len(sent), -1, params.key_bits)
-        return blocks[:, :-1].sum(axis=1, dtype=kind), blocks[:, -1] != 0
-    if isinstance(params, Saber | MLKEM):
-        message, decoded = (
-            np.unpackbits(trace[:, :MESSAGE_SIZE], axis=1, bitorder="little").astype(np.uint16)
-            for trace in (sent, received)
-        )
-        values = received.view(np.uint16)[:, MESSAGE_SIZE // 2 :]
-        if isinstance(params, MLKEM):
-            [one] = decompress([1], 1, params.q)
-            errors = np.subtract(values, message * one, dtype=np.int32)
-            return _centred(errors, params.q), message != decoded
-        h1, half = 2 ** (params.log_q - params.log_p - 1), 2 ** (params.log_p - params.log_t - 1)
-        shifted = values + h1 - half - (message << params.log_p - 1)
-        return _signed(shifted, params.log_p), message != decoded
-    v, w = sent.view(np.uint32), received.view(np.uint32)
-    if isinstance(params, LWEKex):
-        dropped = params.log_q - params.extracted_bits
-        key, other = (round_off(x, dropped, params.log_q) for x in (v, w))
-        return _signed(w - (key << dropped), params.log_q), key != other
-    errors = _centred(np.subtract(w, v, dtype=np.int64), bcns.Q)
-    return errors, np.abs(errors) > ErrorLaw.of(params).tolerated
 
 
 def mean(law: Distribution) -> float:

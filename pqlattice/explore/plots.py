@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..distributions import Distribution, distribution
+from ..distributions import Distribution, Sparse, distribution
 from ..errors import ParameterError, shown
 from ..estimators import CostModel, attack_cost, basis_profile
 from ..estimators.attacks.cost_models import LEAST_BETA
@@ -180,17 +179,17 @@ def _label(results: Results, column: str) -> str:
 def _figures(rows: Iterable[Row], column: str) -> list[float]:
     """A missing or infinite figure leaves a gap."""
     values = [row[column] for row in rows]
-    if not all(x is None or isinstance(x, Real) for x in values):
+    if not all(x is None or isinstance(x, int | float) for x in values):
         raise ParameterError(f"The column {column} does not hold numbers.")
     return [math.nan if x is None or math.isinf(x) else float(x) for x in values]
 
 
 def _positions(values: Sequence[Any], name: str) -> tuple[list[Any], str]:
     """Numbers stand for themselves, laws for their deviations, and the rest are categories."""
-    laws = [law_in(x) if isinstance(x, str) else x for x in values]
-    if all(isinstance(x, Real) and abs(x) < 1e300 for x in values):
+    laws: list[Any] = [law_in(x) if isinstance(x, str) else x for x in values]
+    if all(isinstance(x, int | float) and abs(x) < 1e300 for x in values):
         return list(map(float, values)), name
-    if all(isinstance(x, Distribution) and not hasattr(x, "plus") for x in laws):
+    if all(isinstance(x, Distribution) and not isinstance(x, Sparse) for x in laws):
         return [law.stddev for law in laws], f"deviation of the {name}"
     return [_literal(format_value(x)) for x in values], name
 

@@ -16,10 +16,10 @@ from ..estimators.attacks.embedding import embeddings
 from ..estimators.numerics import Reals
 from ..inputs import as_integer
 from ..problems import LWE
-from .error_laws import Integers, mean
+from .error_laws import mean
 from .grids import Design, design_of, problem_of
 from .results import Tabular
-from .simulation import as_seed
+from .simulation import Integers, as_seed
 from .workers import progress_bar
 
 MAX_DIMENSION = 200

@@ -99,6 +99,17 @@ class _Goal:
         return [row for row in rows if row is not None]
 
 
+def _require_a_valid_point(maker: Maker, grid: Grid) -> None:
+    """Or a mistyped value would pass for a goal that cannot be met."""
+    for point in grid:
+        try:
+            maker(point)
+            return
+        except ParameterError as error:
+            reason = error
+    raise ParameterError(f"No point of the space is valid. At the last: {reason}")
+
+
 def _summary(values: Any) -> str:
     texts = [format_value(x) for x in (values if len(values) < 5 else values[:2])]
     return ", ".join(texts + ["...", format_value(values[-1])] * (len(values) > 4))
@@ -129,11 +140,12 @@ def search(
     >>> search("saber", 128, "2^-128", model="quantum", rank=3, log_q=13, mu=8).best
     Saber(rank=3, log_q=13, log_p=10, log_t=4, mu=8)
     """
-    subject = family if isinstance(family, type) else design_of(family)
-    kind = subject if isinstance(subject, type) else type(subject)
+    subject = family if callable(family) else design_of(family)
+    kind = subject if callable(subject) else type(subject)
     default, maker, given = space_of(kind), Maker(subject), {**(space or {}), **fields}
     chosen = dict(zip(maker.field_names(given), given.values(), strict=True))
     grid = Grid(maker, default | chosen, point_limit(max_points, MAX_POINTS))
+    _require_a_valid_point(maker, grid)
     size = as_choice(minimise, "size to minimise", ("size", "public_key", "ciphertext"))
     rater, level = SecurityModel.of(model, attacks, shape_model), as_level(security)
     bits = as_integer(key_bits, "key_bits", 1, 256)

@@ -5,9 +5,10 @@ import secrets
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._native import choose_backend
 from ..errors import BackendError
@@ -16,19 +17,20 @@ from ..inputs import as_integer, as_real
 from ..registry import name_of, parameters
 from ..schemes.base import Parameters, Scheme
 from ..symmetric import SEED_SIZE, chacha20
-from .error_laws import ErrorLaw, Integers, measured
+from .error_laws import ErrorLaw
 from .results import Tabular
 from .workers import Job
 
 if TYPE_CHECKING:
     from .._native.engines import NativeEngine
 
+Integers: TypeAlias = NDArray[np.int64]
+
 MAX_EXCHANGES = 10**12
 BLOCK = 256
 """So many exchanges share a stream of coins, whichever worker runs them."""
 
-_TRACE_BYTES = 2**18  # for one call to C, so that the traces stay in the cache
-_BINS_PER_DEVIATION = 1024
+_BINS_PER_DEVIATION = 1024  # at most; C has bins for 64 deviations on each side
 
 
 def as_seed(seed: int | str | None) -> int:
@@ -88,11 +90,12 @@ def _engine(params: Parameters, backend: str) -> tuple[Scheme, "NativeEngine"]:
     return scheme, scheme.native(chosen)
 
 
-def block_coins(scheme: Scheme, seed: int, block: int) -> tuple[bytes, bytes]:
-    """The coins of a block's key generations, and those of its encapsulations."""
-    size, key = BLOCK * scheme.keygen_coins_size, seed.to_bytes(SEED_SIZE, "little")
-    stream = chacha20(key, block.to_bytes(8, "little"), size + BLOCK * scheme.encaps_coins_size)
-    return stream[:size], stream[size:]
+def block_coins(scheme: Scheme, seed: int, block: int, count: int = BLOCK) -> tuple[bytes, bytes]:
+    """The coins of a block's first key generations, and those of its first encapsulations."""
+    keygen, encaps = scheme.keygen_coins_size, scheme.encaps_coins_size
+    key, nonce = seed.to_bytes(SEED_SIZE, "little"), block.to_bytes(8, "little")
+    stream = chacha20(key, nonce, BLOCK * keygen + count * encaps)
+    return stream[: count * keygen], stream[BLOCK * keygen :]
 
 
 @dataclass(frozen=True)
@@ -103,33 +106,16 @@ class _Experiment:
     exchanges: int
     bin_bits: int
 
-    def nothing(self) -> _Tally:
-        return _Tally(Histogram(0, np.zeros(0, np.int64), 1 << self.bin_bits))
-
     def __call__(self, blocks: list[int]) -> _Tally:
         scheme, engine = _engine(self.params, self.backend)
-        sizes = scheme.keygen_coins_size, scheme.encaps_coins_size
-        step, total = max(8, _TRACE_BYTES // engine.trace_size // 8 * 8), self.nothing()
-        for block in blocks:
-            streams = block_coins(scheme, self.seed, block)
-            count = min(BLOCK, self.exchanges - block * BLOCK)
-            for start in range(0, count, step):
-                end = min(start + step, count)
-                coins = (s[start * n : end * n] for s, n in zip(streams, sizes, strict=True))
-                outputs = engine.simulate(end - start, *coins)
-                rows = (np.frombuffer(x, np.uint8).reshape(end - start, -1) for x in outputs)
-                total = total.merged(self._tally(*rows))
-        return total
-
-    def _tally(self, failed: Integers, sent: Integers, received: Integers) -> _Tally:
-        errors, wrong = measured(self.params, sent, received)
-        errors >>= self.bin_bits
-        first = int(errors.min())
-        counts = np.bincount(np.subtract(errors, first, dtype=np.intp).ravel())
-        each = wrong[wrong.any(axis=1)].sum(axis=1)
-        failures = int(np.count_nonzero(failed))
-        histogram = Histogram(first, counts, 1 << self.bin_bits)
-        return _Tally(histogram, len(failed), failures, int(each.sum()), int(each @ each))
+        counts = {block: min(BLOCK, self.exchanges - block * BLOCK) for block in blocks}
+        coins = (block_coins(scheme, self.seed, *each) for each in counts.items())
+        cycle, *sums = engine.simulate(coins, self.bin_bits)
+        bins = np.fft.fftshift(np.frombuffer(cycle, np.int64))
+        first, last = np.flatnonzero(bins)[[0, -1]]
+        used = bins[first : last + 1].copy()
+        errors = Histogram(int(first) - len(bins) // 2, used, 1 << self.bin_bits)
+        return _Tally(errors, sum(counts.values()), *sums)
 
 
 def _probability(log2: float) -> str:
@@ -242,7 +228,7 @@ def simulate(
     predicted = failure_probability(law.model)
     bin_bits = int(law.deviation / _BINS_PER_DEVIATION).bit_length()
     experiment = _Experiment(params, backend, seed, count, bin_bits)
-    total = experiment.nothing()
+    total = _Tally(Histogram(0, np.zeros(0, np.int64), 1 << bin_bits))
 
     def collect(tally: _Tally) -> None:
         nonlocal total

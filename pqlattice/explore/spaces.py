@@ -11,7 +11,7 @@ from ..schemes.ml_kem import MLKEM
 from ..schemes.newhope import NewHope
 from ..schemes.saber import Saber
 
-_SPACES: dict[type, dict[str, Any]] = {
+_SPACES: dict[Any, dict[str, Any]] = {
     Saber: {
         "rank": range(1, 7),
         "log_q": range(8, 17),
@@ -43,7 +43,7 @@ _SPACES: dict[type, dict[str, Any]] = {
 }
 
 
-def space_of(family: type) -> dict[str, Any]:
+def space_of(family: Any) -> dict[str, Any]:
     """The fields that decide security come first, so that neighbours share an estimate."""
     if family not in _SPACES:
         raise ParameterError(
