@@ -187,8 +187,8 @@ def test_the_greatest_q_of_a_ring_scheme_runs():
 
 
 def test_solving_among_values_and_at_the_limits():
-    assert explore.solve(WIDE, "n", 128, among="2^8..2^12:*2").value == 1024
-    assert explore.solve(WIDE, "q", 128, among=[2**20, 257, 3329]).value == 3329
+    assert explore.solve(WIDE, "n", 150, among="2^8..2^12:*2").value == 1024
+    assert explore.solve(WIDE, "q", 140, among=[2**20, 257, 3329]).value == 3329
     assert "limit on rank" in repr(explore.solve("saber", "n", 20))
     with pytest.raises(pq.ParameterError, match=r"sigma = 20 gives 114\.4"):
         explore.solve("lwe-kex", "noise", 160)
@@ -220,7 +220,9 @@ def test_a_search_equals_brute_force_over_its_space():
         for row in explore.sweep("saber", space, model="quantum")
         if row.security >= 128 and row.log2_failure <= -128 and not row.params.remarks()
     ]
-    expected = {figures(b) for b in good if not any(dominates(figures(a), figures(b)) for a in good)}
+    expected = {
+        figures(b) for b in good if not any(dominates(figures(a), figures(b)) for a in good)
+    }
     assert list(map(figures, front)) == sorted(expected)
     assert 3 < len(front) < len(good)
     assert front[0].size <= 992 + 1088

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 import pqlattice as pq
 from pqlattice import estimators, explore
+from pqlattice.ring import bit_reverse
 
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 
@@ -71,7 +72,7 @@ def test_only_a_reused_secret_can_be_stolen(name):
         stolen = explore.steal_reused_secret(name, lambda b, coins=coins: kem.encaps(b, coins)[1])
         key, ciphertext = kem.encaps(public_key, coins)
         assert (stolen.shared_key(public_key, ciphertext) == key) == (coins is cached)
-        assert (stolen.secret == stolen.scheme.noise(cached, 0)) == (coins is cached)
+        assert (stolen.secret == bit_reverse(stolen.scheme.noise(cached, 0))) == (coins is cached)
 
 
 def test_the_noise_plot_shows_the_laws(ax):
@@ -132,7 +133,9 @@ def test_the_report_follows_the_sliders():
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_a_notebook_is_stored_with_its_plots(path):
-    outputs = [out for cell in json.loads(path.read_bytes())["cells"] for out in cell.get("outputs", [])]
+    outputs = [
+        out for cell in json.loads(path.read_bytes())["cells"] for out in cell.get("outputs", [])
+    ]
     assert any("image/png" in out.get("data", {}) for out in outputs)
     assert not any(out.get("name") == "stderr" or "traceback" in out for out in outputs)
     assert not re.search(r'[ "]/(tmp|home|root|usr|work)/', json.dumps(outputs))

@@ -1,6 +1,5 @@
 """The same results however the work is shared, and what Ctrl-C leaves."""
 
-import _thread
 import csv
 import fcntl
 import json
@@ -11,6 +10,7 @@ import struct
 import subprocess
 import sys
 import termios
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -61,17 +61,17 @@ def test_a_dask_cluster_gives_the_same_results():
 def test_an_interrupted_sweep_keeps_its_rows(threads, caplog):
     def design(n):
         if n == 340:
-            _thread.interrupt_main()
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         return pq.LWE(n, 12289, "binomial:8", "binomial:8")
 
     with ThreadPoolExecutor(2) as pool:
         how = {"executor": pool} if threads else {"workers": 1}
-        results = explore.sweep(design, n=range(300, 100_000), **how)
+        results = explore.sweep(design, n=range(300, 9300), **how)
     assert results.interrupted
-    assert 10 < len(results) < 10_000
+    assert 10 < len(results) < 9000
     assert results["n"] == sorted(set(results["n"]))
     assert "Interrupted" in repr(results)
-    assert f"Interrupted after {len(results):,} of 99,700 points" in caplog.text
+    assert f"Interrupted after {len(results):,} of 9,000 points" in caplog.text
 
 
 @pytest.mark.slow

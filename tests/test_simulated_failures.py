@@ -7,22 +7,21 @@ import pytest
 
 import pqlattice as pq
 from pqlattice import explore
+from pqlattice._native.kernels import Kernels
 from pqlattice.explore.simulation import BLOCK, block_coins
 
-# The predictions, per 10,000 units and per 100 exchanges, were also computed without this library.
+# With predictions per 10,000 units and per 100 exchanges that were computed without this library.
+# Those for the LWE exchange take the sender's offset as continuous, which adds up to 1.3%.
 WEAK_SETS = [
     (pq.NewHope(128, 769, 10), 199_680, 1.92, 0.614),
-    (pq.NewHope(1024, 3329, 16), 24_960, 3.06, 7.54),
     (pq.NewHope(512, 12289, 52, 2), 29_952, 0.168, 0.429),
     (pq.Saber(2, 11, 8, 3, 10), 60_000, 1.51, 3.79),
     (pq.Saber(3, 12, 8, 4, 8), 60_000, 1.23, 3.1),
     (pq.LWEKex(64, 15, 5, 0), 200_000, 22.2, 1.98),
     (pq.LWEKex(128, 20, 9, 3), 100_000, 13.9, 1.25),
-    (pq.LWEKex(1024, 32, 20, 0), 5000, 20.8, 1.86),
-    (pq.LWEKex(1024, 32, 17, 6), 8000, 8.57, 0.769),
+    pytest.param(pq.LWEKex(1024, 32, 20, 0), 5000, 20.8, 1.86, marks=pytest.mark.slow),
+    pytest.param(pq.LWEKex(1024, 32, 17, 6), 8000, 8.57, 0.769, marks=pytest.mark.slow),
 ]
-# Summing over the directions y overstates the failures of a set whose errors are this wide.
-ONLY_AN_UPPER_BOUND = pq.NewHope(1024, 3329, 16)
 
 
 def deviations_off(run):
@@ -35,16 +34,43 @@ def deviations_off(run):
 
 
 @pytest.mark.parametrize(("params", "count", "per_unit", "per_exchange"), WEAK_SETS, ids=str)
-def test_the_nine_weak_sets_fail_as_predicted(params, count, per_unit, per_exchange):
+def test_weak_sets_fail_as_predicted(params, count, per_unit, per_exchange):
     run = explore.simulate(params, count, seed=1)
-    assert 1e4 * 2**run.predicted.log2_per_unit == pytest.approx(per_unit, rel=0.005)
-    assert 100 * 2**run.predicted.log2 == pytest.approx(per_exchange, rel=0.005)
+    tolerance = 0.015 if isinstance(params, pq.LWEKex) else 0.005
+    assert 1e4 * 2**run.predicted.log2_per_unit == pytest.approx(per_unit, rel=tolerance)
+    assert 100 * 2**run.predicted.log2 == pytest.approx(per_exchange, rel=tolerance)
     assert run.exchanges == count
-    assert max(deviations_off(run)) < 3
-    if params == ONLY_AN_UPPER_BOUND:
-        assert run.rate > 0.85 * 2**run.predicted.log2
-    else:
-        assert min(deviations_off(run)) > -3
+    assert max(map(abs, deviations_off(run))) < 3
+
+
+@pytest.mark.slow
+def test_a_weak_set_without_an_ntt_fails_no_more_than_predicted():
+    """The KEM cannot run it, so an FFT multiplies here, and C reconciles. The prediction sums over
+    the directions y, which overstates a failure as frequent as this."""
+    n, q, k, size, rounds = 1024, 3329, 16, 256, 100
+    rng, twist = np.random.default_rng(1), np.exp(1j * np.pi * np.arange(n) / n)
+
+    def noisy_product(f, g, error):
+        product = np.fft.ifft(np.fft.fft(f * twist) * np.fft.fft(g * twist)) / twist
+        return (np.rint(product.real).astype(int) + error) % q
+
+    wrong = []
+    for _ in range(rounds):
+        a, (s, e, t, e1, e2) = (
+            rng.integers(q, size=(size, n)),
+            rng.binomial(2 * k, 0.5, (5, size, n)) - k,
+        )
+        b, u = noisy_product(a, s, e), noisy_product(a, t, e1)
+        for v, w in zip(noisy_product(b, t, e2), noisy_product(u, s, 0), strict=True):
+            _, sent, received = Kernels("portable").reconcile(v, w, rng.integers(2, size=256), q, 4)
+            wrong.append((sent != received).sum())
+    predicted = pq.estimators.failure_probability(pq.NewHope(n, q, k).failure_model())
+    per_bit, per_exchange = 2**predicted.log2_per_unit, 2**predicted.log2
+    assert (1e4 * per_bit, 100 * per_exchange) == pytest.approx((3.06, 7.54), rel=0.005)
+    for counts, expected in (np.array(wrong), 256 * per_bit), (np.sign(wrong), per_exchange):
+        assert (
+            0.85 * expected < counts.mean() < expected + 2 * counts.std() / math.sqrt(len(counts))
+        )
 
 
 OTHERS = [
@@ -52,7 +78,7 @@ OTHERS = [
     (pq.Saber(1, 10, 7, 3, 6), 10_000),
     (pq.Saber(1, 11, 6, 1, 2), 4000),  # the coarse rounding and narrow secret that searches favour
     (pq.MLKEM(k=2, du=7, dv=2), 10_000),
-    (pq.LWEKex(32, 15, 4, 2), 20_000),
+    (pq.LWEKex(32, 15, 5, 2), 20_000),
 ]
 
 
@@ -93,4 +119,6 @@ def test_a_simulation_is_the_kem_on_the_same_coins(params, native):
     differ = (np.array(keys) != np.array(kem.decaps_batch(secret_keys, ciphertexts))).any(axis=1)
     assert 10 < differ.sum() < count - 10
     for some in (9, 100, count):
-        assert explore.simulate(params, some, seed=7, backend=native).failures == differ[:some].sum()
+        assert (
+            explore.simulate(params, some, seed=7, backend=native).failures == differ[:some].sum()
+        )

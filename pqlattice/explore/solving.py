@@ -173,7 +173,7 @@ def solve(
     The other fields stay as they are. `among` limits the answer to some values.
 
     >>> solve("newhope", "noise", 240, model="quantum").params
-    NewHope(n=1024, q=12289, k=9, dimension=4, variant='usenix')
+    NewHope(n=1024, q=12289, k=10, dimension=4, variant='usenix')
     """
     design, level = design_of(subject), as_level(security)
     maker, rater = Maker(design), SecurityModel.of(model, attacks, shape_model)

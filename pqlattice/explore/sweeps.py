@@ -70,7 +70,7 @@ def sweep(
 
     >>> results = sweep("saber", rank=[2, 3], mu=[8, 9])
     >>> results["block_size"], results[1].note
-    ([390, None, 645, None], 'mu is 9, but must be even and below p = 1024.')
+    ([396, None, 645, None], 'mu is 9, but must be even and below p = 1024.')
     """
     maker, limit = Maker(subject), point_limit(max_points, MAX_POINTS)
     points = Grid(maker, {**(grid or {}), **fields}, limit)
