@@ -78,7 +78,16 @@ def test_an_interrupted_sweep_keeps_its_rows(threads, caplog):
 def test_ctrl_c_in_a_terminal_ends_the_bar_and_writes_the_rows(tmp_path):
     terminal, stderr = pty.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 100, 0, 0))
-    command = "-m pqlattice.explore sweep newhope q=9000..900000 --workers 2 --out".split()
+    command = [
+        "-m",
+        "pqlattice.explore",
+        "sweep",
+        "newhope",
+        "q=9000..900000",
+        "--workers",
+        "2",
+        "--out",
+    ]
     with subprocess.Popen(
         [sys.executable, *command, tmp_path / "rows.csv"], stderr=stderr, start_new_session=True
     ) as process:
@@ -140,8 +149,8 @@ def test_out_loses_neither_a_file_nor_the_work(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "Wrote 2 rows" in printed(capsys, "sweep saber mu=6,8 --out a.tex")
     with pytest.raises(SystemExit, match="2"):
-        main("sweep saber mu=4 --out a.tex".split())
+        main(["sweep", "saber", "mu=4", "--out", "a.tex"])
     assert (tmp_path / "a.tex").read_text() == explore.sweep("saber", mu=[6, 8]).to_latex() + "\n"
     with pytest.raises(SystemExit, match="2"):
-        main("sweep saber mu=4 --out missing/a.csv".split())
+        main(["sweep", "saber", "mu=4", "--out", "missing/a.csv"])
     assert "mu,public_key" in capsys.readouterr().out
