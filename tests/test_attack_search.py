@@ -116,8 +116,7 @@ def test_shaped_searches_match_brute_force(attack, shape):
     if attack == "usvp":
         least = min(map(variant.cost_at, lattices))
     else:
-        etas = np.arange(1.0, 171)
-        least = min(variant._costs(beta, d, 0, np.zeros(1), etas).min() for beta, d in lattices)
+        least = min(variant.best_on(beta, d, 0, np.zeros(1)).cost for beta, d in lattices)
     assert found.log2_cost == pytest.approx(math.log2(least), abs=0.1)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..numerics import Reals
 
-_LOWEST, _HIGHEST, _STEPS = -24, 24, 256
+_LOWEST, HIGHEST, _STEPS = -24, 24, 256
 """Below, forty such heights give less than 2^-1000. Above, a height changes nothing."""
 
 PLANE, SPHERE, COLLISION = range(3)
@@ -20,7 +20,7 @@ PLANE, SPHERE, COLLISION = range(3)
 @cache
 def _tables() -> tuple[Reals, Reals]:
     """Three terms at the middle of each step, and their integrals up to its start."""
-    norm = np.exp(_LOWEST + (np.arange((_HIGHEST - _LOWEST) * _STEPS + 1) + 0.5) / _STEPS)
+    norm = np.exp(_LOWEST + (np.arange((HIGHEST - _LOWEST) * _STEPS + 1) + 0.5) / _STEPS)
     z, x = norm / 2, norm / math.sqrt(2)
     inside, erf_x = (np.array(list(map(math.erf, y.tolist()))) for y in (x / 2, x))
     # For an error uniform on a sphere in k dimensions, Edgeworth's series adds this over k + 2.
@@ -31,7 +31,7 @@ def _tables() -> tuple[Reals, Reals]:
 
 
 def _positions(heights: Reals) -> Reals:
-    return np.asarray((np.minimum(np.maximum(heights, _LOWEST), _HIGHEST) - _LOWEST) * _STEPS)
+    return np.asarray((np.minimum(np.maximum(heights, _LOWEST), HIGHEST) - _LOWEST) * _STEPS)
 
 
 def along_line(lowest: Reals, slope: Reals, count: Reals, kinds: int) -> list[Reals]:

@@ -77,31 +77,35 @@ def least_cost(
     bound: Bound, ranges: Sequence[tuple[float, float]], guess: Guess, ceiling: float
 ) -> Found:
     best, where, count = ceiling, None, len(ranges)
-    fixed = np.tri(count, dtype=bool).T[:, None, :, None]
-    waiting = [np.array(ranges, float)[:, :, None]] * all(low <= high for low, high in ranges)
+    if any(low > high for low, high in ranges):
+        return Found(best, where)
+    fixed = np.tri(count + 1, count, -1, dtype=bool).T[:, None, :, None]
+    most_parts = 96 if count <= 3 else 32
+    whole = np.array(ranges, float)[:, :, None]
+    waiting = [_divided(whole, np.zeros(1, int), most_parts) if count <= 3 else whole]
     while waiting:
         boxes = waiting.pop()
-        bounds = bound(*map(Span._make, boxes))
-        promising = np.flatnonzero(bounds * TOLERANCE < best)
-        if len(promising) > _MAX_ROUND_SIZE:
-            promising = promising[bounds[promising].argsort()]
-            waiting.append(boxes[:, :, promising[len(promising) // 2 :]])
-            promising = promising[: len(promising) // 2]
-        if not len(promising):
-            continue
-        boxes, bounds = boxes[:, :, promising], bounds[promising]
+        if boxes.shape[2] * count > 2 * _ROUND_SIZE:  # then it pays to discard most of them first
+            bounds = bound(*map(Span._make, boxes))
+            promising = np.flatnonzero(bounds * TOLERANCE < best)
+            if len(promising) > _MAX_ROUND_SIZE:
+                promising, later = np.array_split(promising[bounds[promising].argsort()], 2)
+                waiting.append(boxes[:, :, later])
+            if not len(promising):
+                continue
+            boxes = boxes[:, :, promising]
         low, high = boxes[:, 0], boxes[:, 1]
         points = np.minimum(_cut(low, high, 0.5), high)
         guess(points, low, high)
         points = np.minimum(np.maximum(points, low), high)
         # Fixing the parameters one after another shows which of them loosens a bound most.
         probes = np.where(fixed, points[:, None, None], boxes[:, :, None])
-        costs = bound(*map(Span._make, probes.reshape(count, 2, -1))).reshape(count, -1)
+        costs = bound(*map(Span._make, probes.reshape(count, 2, -1))).reshape(count + 1, -1)
         if costs[-1, i := costs[-1].argmin()] < best:
             best, where = float(costs[-1, i]), [int(x) for x in points[:, i]]
-        if (unsettled := np.flatnonzero(bounds * TOLERANCE < best)).size:
-            steps = np.minimum(np.vstack([bounds, costs])[:, unsettled], best * _OVERSHOOT)
-            parts = min(max(4, _ROUND_SIZE // len(unsettled)), 128 if count <= 3 else 32)
+        if (unsettled := np.nonzero(costs[0] < best / TOLERANCE)[0]).size:
+            steps = np.minimum(costs[:, unsettled], best * _OVERSHOOT)
+            parts = min(max(4, _ROUND_SIZE // len(unsettled)), most_parts)
             axes = (steps[1:] / steps[:-1]).argmax(axis=0)
             waiting.append(_divided(boxes[:, :, unsettled], axes, parts))
     return Found(best, where)

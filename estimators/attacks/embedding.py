@@ -74,9 +74,11 @@ class Embedding:
     def basis(self, d: int, guessed: int, embedded: bool = False) -> Reals:
         """ln of the norms before reduction: q-vectors, unit vectors, and perhaps the target."""
         narrow = self.narrow_count - guessed * self.guesses_narrow
-        units = np.where(np.arange(d)[::-1] < narrow, -self.log_narrow, -self.log_wide)
-        norms = units + self.log_q * (np.arange(d) < d - self.n + guessed)
-        return np.append(norms, 0) if embedded else norms
+        norms = np.full(d + embedded, -self.log_narrow)
+        norms[: int(max(d - narrow, 0))] = -self.log_wide
+        norms[: d - self.n + guessed] += self.log_q
+        norms[d:] = 0
+        return norms
 
     def sensible_dimension(self, beta: Any, guessed: Any, log_delta: Any) -> Any:
         """The whole d of best quality, which rises from d to d + 1 while d(d + 1) < peak²."""

@@ -21,18 +21,22 @@ from .decoding import GREATEST_ETA, Decoding, unique_heights
 from .shapes import reduced_profile
 from .usvp import UniqueSVP
 
+_ETA_CHOICES = 64  # a longer SVP helps only while it costs less than the planes after it
 
-def _descend(cost: Callable[..., float], start: Sequence[int], steps: Sequence[int]) -> list[int]:
-    """Move to the best neighbour while there is a better one, and otherwise halve the steps."""
+
+def _descend(
+    cost: Callable[..., float], start: Sequence[int], steps: Sequence[int], least_gain: float
+) -> list[int]:
+    """Move to the best neighbour while that gains enough, and otherwise halve the steps."""
     point, step = np.array(start), np.array(steps)
     moves = np.array(list(itertools.product((0, -1, 1), repeat=len(start))))
     while True:
-        best = min(point + moves * step, key=lambda neighbour: cost(*neighbour.tolist()))
-        if (best == point).all():
+        costs = [cost(*neighbour) for neighbour in (point + moves * step).tolist()]
+        point = point + moves[np.argmin(costs)] * step
+        if not min(costs) < costs[0] - least_gain:
             if (step == 1).all():
                 return [int(x) for x in point]
             step = (step + 1) // 2
-        point = best
 
 
 def _untouched(heights: Any, basis: Reals) -> Any:
@@ -79,7 +83,7 @@ class ShapedUniqueSVP:
     def _successful_dimension(self, beta: int) -> int | None:
         d = int(self.lattices.sensible_dimension(beta, 0, LOG_DELTAS[beta])) + 1
         if self.margin(beta, d) < 0:
-            [d] = _descend(lambda d: -self.margin(beta, d), [d], [d // 16])
+            [d] = _descend(lambda d: -self.margin(beta, d), [d], [d // 16 + 1], 0)
         return d if self.margin(beta, d) >= 0 else None
 
     def search(self, ceiling: float) -> Found:
@@ -110,40 +114,44 @@ class ShapedDecoding:
         self.straight, self.shape, self.names = straight, shape, straight.names
         self.lattices, self.model = straight.lattices, straight.model
 
-    def _costs(self, beta: int, d: int, zeta: int, weights: Reals, etas: Reals) -> Reals:
-        """The cost for each weight and η, which are columns and rows."""
+    def best_on(
+        self, beta: int, d: int, zeta: int, weights: Reals, eta: int | None = None
+    ) -> Found:
+        """The cheapest of these weights on one lattice, with the best η unless one is given."""
         straight, lattices = self.straight, self.lattices
         sizes = Span.at(beta), Span.at(d)
         fits = lattices.least_beta <= beta <= MAX_BETA and 0 <= zeta <= lattices.guessable
         if not (fits and lattices.dimensions(*sizes, Span.at(zeta))[1][0]):
-            return np.array([[math.inf]])
+            return Found(math.inf, None)
         basis = lattices.basis(d, zeta)
         rising = reduced_profile(basis, beta, self.shape, dual=True)[::-1]
+        rising = rising[: max(GREATEST_ETA, int((rising < babai.HIGHEST).sum()))]
         rising = np.where(_untouched(rising, basis), _unit_height(basis[-1]), rising)
-        from_each = np.pad(
-            babai.at_heights(rising)[:, ::-1].cumsum(axis=1)[:, ::-1], ((0, 0), (0, 1))
-        )
         if straight.meeting:
-            least, eta, each = 0, np.zeros(1, np.intp), np.array([float(d * d)])
+            etas, each = np.zeros(1, np.intp), np.array([float(d * d)])
         else:
             ranks = np.arange(1, min(d, GREATEST_ETA) + 1)
-            low = rising[: len(ranks)].cumsum() / ranks < unique_heights().values[ranks]
-            least = int(ranks[low].max(initial=0)) + 1
-            eta = np.minimum(etas, len(ranks)).astype(np.intp)
-            each = straight.solving(Span.at(eta), sizes[1])
-        plane, sphere, collision = from_each[:, eta]
-        log_success = plane + sphere / (d - eta + 2) + collision * (straight.meeting and zeta > 0)
-        weight = Span(*[weights[:, None]] * 2)
-        reduction = self.model.reduction(*sizes)
-        costs = straight.total(reduction, each, log_success, Span.at(zeta), weight)
-        return np.atleast_2d(np.where(eta >= least, costs, math.inf))
+            too_low = rising[: len(ranks)].cumsum() / ranks < unique_heights().values[ranks]
+            enough = ranks[ranks[too_low].max(initial=0) :]
+            etas = enough[:_ETA_CHOICES] if eta is None else enough[enough == eta]
+            if not len(etas):
+                return Found(math.inf, None)
+            each = straight.solving(Span.at(etas), sizes[1])
+        terms = np.pad(babai.at_heights(rising), ((0, 0), (0, 1)))
+        plane, sphere, collision = terms[:, ::-1].cumsum(axis=1)[:, ::-1][:, etas]
+        log_success = plane + sphere / (d - etas + 2) + collision * (straight.meeting and zeta > 0)
+        reduction, column = self.model.reduction(*sizes), Span.at(weights[:, None])
+        costs = straight.total(reduction, each, log_success, Span.at(zeta), column)
+        weight, i = divmod(int(costs.argmin()), len(etas))
+        at = {"beta": beta, "d": d, "zeta": zeta, "weight": weights[weight], "eta": etas[i]}
+        return Found(float(costs.min()), [int(at[name]) for name in self.names])
 
     def cost_at(self, point: Sequence[int]) -> float:
         at = {"zeta": 0, "weight": 0, "eta": 0} | dict(zip(self.names, point, strict=True))
-        if not self.straight.allows(at) or at["eta"] > at["d"]:
+        if not self.straight.allows(at):
             return math.inf
-        weight, eta = (Span.at(at[name]).low for name in ("weight", "eta"))
-        return float(self._costs(at["beta"], at["d"], at["zeta"], weight, eta)[0, 0])
+        weights = Span.at(at["weight"]).low
+        return self.best_on(at["beta"], at["d"], at["zeta"], weights, at["eta"]).cost
 
     def search(self, ceiling: float) -> Found:
         found = self.straight.search(self.model.ceiling)
@@ -152,15 +160,11 @@ class ShapedDecoding:
         start = dict(zip(self.names, found.point, strict=True))
         reach = start.get("weight", 0) * 2 + 8 if self.straight.guessing else 0
         weights = np.arange(min(reach, self.straight.guesses.greatest_weight) + 1.0)
-        etas = np.arange(1.0, min(GREATEST_ETA, 2 * max(start.get("eta", 0), start["beta"])))
 
         @cache
         def evaluate(beta: int, samples: int, zeta: int = 0) -> Found:
             d = int(min(self.lattices.n - zeta + samples, self.lattices.unknowns - zeta))
-            costs = self._costs(beta, d, zeta, weights, etas)
-            row, column = divmod(int(costs.argmin()), costs.shape[1])
-            at = {"beta": beta, "d": d, "zeta": zeta, "weight": row, "eta": column + 1}
-            return Found(float(costs.min()), [at[name] for name in self.names])
+            return self.best_on(beta, d, zeta, weights)
 
         zeta = start.get("zeta", 0)
         point = [start["beta"], start["d"] + zeta - self.lattices.n, zeta]
@@ -168,5 +172,5 @@ class ShapedDecoding:
         while evaluate(*point).cost == math.inf and point[0] < MAX_BETA:
             point[:2] = [x + x // 16 + 1 for x in point[:2]]
         steps = [x // 8 + 4 for x in point]
-        best = evaluate(*_descend(lambda *p: evaluate(*p).cost, point, steps))
+        best = evaluate(*_descend(lambda *p: math.log2(evaluate(*p).cost), point, steps, 0.002))
         return best if best.cost < ceiling else Found(ceiling, None)

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..._native import resolve_backend
 from ...errors import ParameterError
-from ...inputs import as_choice
+from ...inputs import as_choice, as_integer
 from ..numerics import Reals
-from .cost_models import LOG_DELTAS
+from .cost_models import LOG_DELTAS, MAX_BETA
 
 SHAPE_MODELS = ("GSA", "ZGSA", "CN11")
 MAX_SIMULATED_STEPS = 2**24
@@ -57,8 +57,12 @@ def simulate_bkz(profile: Reals, beta: int, backend: str = "auto") -> Reals:
     Each tour replaces every norm from the first that it can improve with the Gaussian heuristic
     of its block. Every backend gives the same bits.
     """
-    if not 2 <= beta <= min(len(profile), len(LOG_DELTAS) - 1):
-        raise ParameterError(f"beta is {beta}, but must be from 2 to the dimension, and to 8192.")
+    beta = as_integer(beta, "beta", 2, min(len(profile), MAX_BETA))
+    if len(profile) ** 3 > MAX_SIMULATED_STEPS * beta**2:
+        raise ParameterError(
+            f"Simulating BKZ-{beta} in dimension {len(profile)} passes the limit of 2^24 on d³/β². "
+            "Use the shape model GSA, which such large lattices follow closely."
+        )
     minima, shares = _first_minima()[: beta + 1], 1 / np.maximum(np.arange(beta + 1), 1)
     if resolve_backend(backend) != "reference":
         from ..._native.kernels import simulate_bkz
@@ -70,13 +74,20 @@ def simulate_bkz(profile: Reals, beta: int, backend: str = "auto") -> Reals:
 
 
 def _z_shape(line: Reals, floor: float, top: float) -> Reals:
-    """The line, moved so that it keeps its volume when it is clipped."""
-    volume, low, high = line.sum(), floor - line[0], top - line[-1]
-    for _ in range(50):
+    """The falling line, moved so that it keeps its volume when it is clipped."""
+    d, first, slope = len(line), float(line[0]), float(line[0] - line[1])
+
+    def excess(height: float) -> float:
+        """The sum of the line's parts above a height."""
+        count = min(max(math.ceil((first - height) / slope), 0), d)
+        return count * (first - height - slope * (count - 1) / 2)
+
+    volume, low, high = float(line.sum()) - d * floor, floor - first, top - float(line[-1])
+    for _ in range(64):
         shift = (low + high) / 2
-        clipped = np.clip(line + shift, floor, top)
-        low, high = (shift, high) if clipped.sum() < volume else (low, shift)
-    return np.asarray(clipped)
+        too_low = excess(floor - shift) - excess(top - shift) < volume
+        low, high = (shift, high) if too_low else (low, shift)
+    return np.asarray(np.clip(line + shift, floor, top))
 
 
 def reduced_profile(basis: Reals, beta: int, shape: str, dual: bool = False) -> Reals:
@@ -84,11 +95,6 @@ def reduced_profile(basis: Reals, beta: int, shape: str, dual: bool = False) -> 
     decoding. That changes only the simulator's result."""
     d = len(basis)
     if shape == "CN11":
-        if d**3 > MAX_SIMULATED_STEPS * beta**2:
-            raise ParameterError(
-                f"Simulating BKZ-{beta} in dimension {d} would take too long: the limit on d³/β² "
-                "is 2^24. Use the shape model GSA, which such large lattices follow closely."
-            )
         return -simulate_bkz(-basis[::-1], beta)[::-1] if dual else simulate_bkz(basis, beta)
     line = basis.mean() + np.arange(d - 1, -d, -2) * LOG_DELTAS[beta]
     return _z_shape(line, float(basis.min()), float(basis.max())) if shape == "ZGSA" else line

@@ -1,5 +1,6 @@
 """Many byte strings of one length, in one buffer."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from os import urandom
 from typing import Any, overload
@@ -7,6 +8,7 @@ from typing import Any, overload
 from ..errors import FormatError, ParameterError
 from ..inputs import BytesLike, as_bytes, byte_view
 
+MAX_BATCH_COUNT = 2**24
 MAX_BATCH_BYTES = 2**32
 """The most that one column of a batch, such as its ciphertexts, may hold."""
 
@@ -60,10 +62,10 @@ class Batch(Sequence[bytes]):
 
 
 def check_count(count: int, item_size: int) -> None:
-    if count * item_size > MAX_BATCH_BYTES:
+    if count > (limit := min(MAX_BATCH_BYTES // item_size, MAX_BATCH_COUNT)):
         raise ParameterError(
-            f"A batch of {count} is too large: the limit for this set is "
-            f"{MAX_BATCH_BYTES // item_size}, which is 4 GiB of its longest item. Split it."
+            f"A batch of {count} is too large: the limit for this set is {limit}, so that it "
+            "stays within 2^24 items and 4 GiB of its longest item. Split it."
         )
 
 
@@ -77,7 +79,9 @@ def listed(items: Iterable[Any], what: str) -> list[Any]:
         raise FormatError(
             f"A batch needs a sequence with one {what} for each item, not {type(items).__name__}."
         )
-    return list(items)
+    if len(every := list(itertools.islice(items, MAX_BATCH_COUNT + 1))) > MAX_BATCH_COUNT:
+        raise ParameterError("A batch has at most 2^24 items. Split it.")
+    return every
 
 
 def joined(items: Iterable[BytesLike], what: str, size: int) -> memoryview:
