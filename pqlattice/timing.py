@@ -13,6 +13,7 @@ from .ake import AKE
 from .kem import KEM
 
 _Label = TypeVar("_Label")
+_Times = TypeVar("_Times", bound=NamedTuple)
 
 
 class Timing(NamedTuple):
@@ -91,15 +92,15 @@ def trials_for(kem: KEM | AKE, batch: int) -> dict[str, Callable[[], Timing]]:
 
 
 def interleaved(
-    trials: Mapping[_Label, Callable[[], Timing]], seconds: float
-) -> dict[_Label, Timing]:
+    trials: Mapping[_Label, Callable[[], _Times]], seconds: float
+) -> dict[_Label, _Times]:
     """Medians over rounds in which the trials take turns, so that load slows all alike."""
-    rounds: list[list[Timing]] = []
+    rounds: list[list[_Times]] = []
     deadline = time.perf_counter() + seconds
     while len(rounds) < 3 or time.perf_counter() < deadline:
         rounds.append([trial() for trial in trials.values()])
     return {
-        label: Timing(*map(statistics.median, zip(*timings, strict=True)))
+        label: type(timings[0])._make(map(statistics.median, zip(*timings, strict=True)))
         for label, timings in zip(trials, zip(*rounds, strict=True), strict=True)
     }
 

@@ -45,6 +45,16 @@ def test_a_file_is_replaced_only_on_request_and_stays_private(key, tmp_path):
     assert sorted(p.name for p in tmp_path.iterdir()) == ["folder", "key", "link"]
 
 
+def test_tls_reads_a_key_from_a_pipe(key, tmp_path):
+    tls = pytest.importorskip("pqlattice.tls")
+    key.save(tmp_path / "key")
+    reader, writer = os.pipe()
+    os.write(writer, (tmp_path / "key").read_bytes())
+    os.close(writer)
+    assert tls.load_key(f"/dev/fd/{reader}").public == key.public
+    os.close(reader)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_that_an_editor_saved_again(key, tmp_path, encoding):
     path = tmp_path / "key"

@@ -66,7 +66,11 @@ class StaticPublicKey:
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
-        key: Self = _load(path, _PUBLIC, cls)
+        return cls.from_json(read_small(path, _MAX_FILE_SIZE), path)
+
+    @classmethod
+    def from_json(cls, data: bytes, source: FilePath = "The text") -> Self:
+        key: Self = _decode(data, source, _PUBLIC, cls)
         return key
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -93,7 +97,11 @@ class StaticKey:
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
-        key: Self = _load(path, _SECRET, cls)
+        return cls.from_json(read_small(path, _MAX_FILE_SIZE), path)
+
+    @classmethod
+    def from_json(cls, data: bytes, source: FilePath = "The text") -> Self:
+        key: Self = _decode(data, source, _SECRET, cls)
         return key
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -116,8 +124,9 @@ def _encode(kind: str, public: StaticPublicKey, key: bytes) -> bytes:
     return json.dumps(record, indent=2).encode() + b"\n"
 
 
-def _load(path: FilePath, kind: str, make: type[StaticKey] | type[StaticPublicKey]) -> Any:
-    data = read_small(path, _MAX_FILE_SIZE)
+def _decode(
+    data: bytes, path: FilePath, kind: str, make: type[StaticKey] | type[StaticPublicKey]
+) -> Any:
     try:
         record = json.loads(data)
         found, version = record["format"], record["version"]

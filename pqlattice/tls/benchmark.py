@@ -4,9 +4,10 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import NamedTuple
 
 from ..inputs import as_real
-from ..timing import Timing, interleaved
+from ..timing import interleaved
 from .credentials import new_key
 from .hooks import ClientEngine, Engine, ServerEngine
 from .policy import ClientPolicy, ServerPolicy
@@ -34,6 +35,12 @@ class HandshakeCost:
         return self.client_bytes + self.server_bytes
 
 
+class _Milliseconds(NamedTuple):
+    client: float
+    server: float
+    lattice: float
+
+
 def flights(client: Engine, server: Engine) -> Iterator[tuple[Engine, bytes]]:
     """Run a handshake in turns. The caller delivers each flight to the other end."""
     steps = {client: client.handshake(), server: server.handshake()}
@@ -46,8 +53,8 @@ def flights(client: Engine, server: Engine) -> Iterator[tuple[Engine, bytes]]:
 
 def _handshake(
     client_policy: ClientPolicy, server_policy: ServerPolicy, sizes: list[int]
-) -> Timing:
-    """Milliseconds of the client, the server and the lattice steps. The bytes go into `sizes`."""
+) -> _Milliseconds:
+    """The bytes that each end sends go into `sizes`."""
     seconds, sizes[:] = [0.0, 0.0], [0, 0]
     start = time.perf_counter()
     ends = ClientEngine(client_policy), ServerEngine(server_policy)
@@ -59,7 +66,7 @@ def _handshake(
         previous, start = start, time.perf_counter()
         seconds[side] += start - previous
     lattice = sum(end.exchange.lattice_seconds for end in ends if end.exchange)
-    return Timing(*(1e3 * value for value in (*seconds, lattice)))
+    return _Milliseconds(*(1e3 * value for value in (*seconds, lattice)))
 
 
 def time_handshakes(suites: SuiteNames = None, seconds: float = 3) -> dict[str, HandshakeCost]:
@@ -72,7 +79,7 @@ def time_handshakes(suites: SuiteNames = None, seconds: float = 3) -> dict[str, 
     seconds = as_real(seconds, "seconds", 0, 3600)
     key_for = cache(new_key)
     sizes: dict[Suite, list[int]] = {suite: [] for suite in chosen}
-    trials: dict[Suite, Callable[[], Timing]] = {}
+    trials: dict[Suite, Callable[[], _Milliseconds]] = {}
     for suite in chosen:
         key = key_for(suite.key_kind, "server.example")
         own = key_for(suite.key_kind, "client.example") if suite.mutual else None

@@ -3,9 +3,10 @@
 import datetime
 import hashlib
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
@@ -19,6 +20,9 @@ from ..files import FilePath, read_small, write_new
 from ..inputs import as_choice
 from ..registry import name_of
 from .suites import AKE15_SETS, SIGNATURES
+
+_Pem = TypeVar("_Pem")
+_Json = TypeVar("_Json")
 
 _FILE_LIMIT = 2**21
 _RSA_BITS = 3072  # as in the papers, and level with P-256
@@ -171,14 +175,18 @@ def kind_of(pin: Pin) -> str:
     return name
 
 
-def _pem_in(path: FilePath) -> bytes | None:
-    """The file's PEM text, read only once as it may be a pipe. None for JSON: an AKE15 key."""
+def _from_file(
+    path: FilePath,
+    from_pem: Callable[[bytes, FilePath], _Pem],
+    from_json: Callable[[bytes, FilePath], _Json],
+) -> _Pem | _Json:
+    """The file is read only once, as it may be a pipe."""
     data = read_small(path, _FILE_LIMIT)
     if b"{" in data[:8]:
-        return None
+        return from_json(data, path)
     if b"-----BEGIN" not in data:
         raise FileError(f"{path} is neither PEM text nor an AKE15 key. `keygen` writes both kinds.")
-    return data
+    return from_pem(data, path)
 
 
 def load_key(key: Key | FilePath) -> Key:
@@ -189,7 +197,7 @@ def load_key(key: Key | FilePath) -> Key:
         raise ParameterError(
             f"A key must be a CertifiedKey, a StaticKey or a path, not {type(key).__name__}."
         )
-    return CertifiedKey._from_pem(pem, key) if (pem := _pem_in(key)) else StaticKey.load(key)
+    return _from_file(key, CertifiedKey._from_pem, StaticKey.from_json)
 
 
 def load_pin(pin: Pin | FilePath) -> Pin:
@@ -201,4 +209,4 @@ def load_pin(pin: Pin | FilePath) -> Pin:
             "The peer is always verified, so its pin must be a Certificate, a StaticPublicKey "
             f"or a path, not {type(pin).__name__}."
         )
-    return Certificate._from_pem(pem, pin) if (pem := _pem_in(pin)) else StaticPublicKey.load(pin)
+    return _from_file(pin, Certificate._from_pem, StaticPublicKey.from_json)

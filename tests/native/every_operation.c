@@ -2,8 +2,10 @@
  * backend.
  *
  * Secrets are marked as undefined, so that valgrind reports any branch or address that depends on
- * them. With an argument it leaks on purpose, to show that valgrind would. */
+ * them, and any that is still in memory which the library frees. With the argument "branch" or
+ * "memory" it leaks on purpose, to show that valgrind would. */
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +17,29 @@
 
 enum { COUNT = 9 }; /* a full group and a lone item */
 
-static bool leak;
+static const char *leak = "";
 static uint64_t digest, generator;
+
+/* The linker sends the library's calls here. New memory is cleared, so only secrets are undefined.
+ */
+void *__real_malloc(size_t size), *__real_aligned_alloc(size_t alignment, size_t size);
+void __real_free(void *memory);
+
+void *__wrap_malloc(size_t size)
+{
+    return memset(__real_malloc(size), 0, size);
+}
+
+void *__wrap_aligned_alloc(size_t alignment, size_t size)
+{
+    return memset(__real_aligned_alloc(alignment, size), 0, size);
+}
+
+void __wrap_free(void *memory)
+{
+    (void)VALGRIND_CHECK_MEM_IS_DEFINED(memory, malloc_usable_size(memory));
+    __real_free(memory);
+}
 
 static uint32_t next_random(void)
 {
@@ -51,7 +74,7 @@ static void require(bool condition, const char *what)
 
 static void require_agreement(const char *sent, const char *received, size_t size)
 {
-    if (leak && received[0] & 1)
+    if (!strcmp(leak, "branch") && received[0] & 1)
         puts("odd");
     publish(sent, size);
     publish(received, size);
@@ -92,7 +115,7 @@ static void exchange(pql_kem *kem)
     void *buffers[] = {keygen_coins, encaps_coins, public_keys, secret_keys,
                        ciphertexts,  sent,         received};
     for (size_t i = 0; i < LENGTH(buffers); i++)
-        free(buffers[i]);
+        __real_free(buffers[i]);
     pql_kem_free(kem);
 }
 
@@ -110,7 +133,7 @@ static pql_element *commit(const pql_ake *ake, bool is_static, pql_element **as_
     bool valid;
     *as_received = pql_ake_receive(ake, message, &valid);
     require(valid, "decoding");
-    free(seed);
+    __real_free(seed);
     return secret;
 }
 
@@ -142,7 +165,7 @@ static void authenticated_exchange(const ake_tables *set, int backend)
             pql_element_free(seen[i / 3][i % 3]);
     }
     pql_ake_free(ake);
-    free(seeds);
+    __real_free(seeds);
 }
 
 static void gaussian_schemes(int backend)
@@ -165,7 +188,7 @@ static void gaussian_schemes(int backend)
             publish(key, 32);
         pql_sample(&sampler, key, 8, samples, LENGTH(samples));
         publish(samples, sizeof samples);
-        free(key);
+        __real_free(key);
     }
 }
 
@@ -187,8 +210,9 @@ static void floating_point(int backend)
 
 int main(int argc, char **argv)
 {
-    (void)argv;
-    leak = argc > 1;
+    leak = argc > 1 ? argv[1] : leak;
+    if (!strcmp(leak, "memory"))
+        __wrap_free(secret_bytes(1));
     const char seed[32] = {0};
     for (int backend = PQL_PORTABLE; backend <= PQL_AVX512; backend++) {
         if (!pql_backend_available(backend))
