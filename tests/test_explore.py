@@ -179,6 +179,13 @@ def less(law):
     return pq.Gaussian(law.sigma - 0.001)
 
 
+def test_the_least_noise_does_not_just_slip_past_the_hybrids():
+    narrow = pq.LWE(768, 3329, "binomial:2", "binomial:2")
+    solution = explore.solve(narrow, "noise", core_bits(narrow) - 0.1)
+    assert (solution.value, "dual_hybrid" in str(solution.model)) == (3, True)
+    assert "hybrid" not in str(explore.solve(narrow, "noise", 200).model)
+
+
 def test_the_greatest_q_of_a_ring_scheme_runs():
     best = explore.solve("newhope", "q", 240).params
     primes = [q for q in range(2049, 10**5, 2048) if pq.ring.is_prime(q)]

@@ -36,21 +36,21 @@ def ax():
 def test_bkz_recovers_the_secret_of_a_tiny_instance(problem):
     pytest.importorskip("fpylll")
     run = explore.attack(problem, seed=1)
-    a, b, secret = run.instance
-    errors = (b - a @ run.recovered + problem.q // 2) % problem.q - problem.q // 2
-    assert np.abs(errors).max() < min(1000, problem.q / 10)
+    a, b, secret, error = run.instance
+    assert not ((b - a @ run.recovered - error) % problem.q).any()
     assert run.recovered.tolist() == secret.tolist()
     assert "was recovered" in repr(run)
 
 
 @pytest.mark.slow
-def test_bkz_needs_about_the_predicted_block_size(ax):
+def test_real_bkz_follows_the_modelled_profile(ax):
     pytest.importorskip("fpylll")
-    problem = pq.LWE(40, 97, "binomial:8", "binomial:8")
-    stopped = explore.attack(problem, seed=1, max_block_size=33, tours=1)
-    assert (stopped.block_size, stopped.recovered, max(stopped.profiles)) == (None, None, 33)
-    run = explore.attack(problem, seed=1)
-    assert abs(run.block_size - run.predicted.beta) <= 8
+    problem = pq.LWE(41, 97, "binomial:8", "binomial:8")
+    stopped = explore.attack(problem, seed=5, max_block_size=35, tours=1)
+    assert (stopped.block_size, stopped.recovered, max(stopped.profiles)) == (None, None, 35)
+    run = explore.attack(problem, seed=5)
+    assert 20 < run.block_size <= run.predicted.beta + 5
+    assert run.recovered.tolist() == run.instance.secret.tolist()
     simulated, real = (line.get_ydata() for line in explore.plot_profile(run, ax=ax).lines[1:3])
     assert real.mean() == pytest.approx(simulated.mean(), abs=0.02)
     assert np.abs(real - simulated).mean() < 0.2

@@ -11,7 +11,8 @@ import subprocess
 import sys
 import termios
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
 
 import pytest
 
@@ -32,7 +33,7 @@ def outcomes(**how):
 def test_results_do_not_depend_on_the_workers():
     alone = outcomes(workers=1)
     assert outcomes(workers=2) == alone
-    with ThreadPoolExecutor(3) as pool:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         assert outcomes(executor=pool) == alone
     assert repr(explore.simulate(WEAK, 5000, seed=4)).split("Seed")[0] not in alone[0]
 

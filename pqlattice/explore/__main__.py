@@ -68,9 +68,10 @@ def _subject(name: str) -> Subject:
 def _solved(subject: Subject, fields: dict[str, Any], options: dict[str, Any]) -> Results:
     """A bare problem needs no value for its unknown, so it gets one to start from."""
     maker, unknown = Maker(subject), options.pop("for")
-    moduli = {"q", "log_q"} & fields.keys()
-    if subject is LWE and not (moduli and unknown != "n"):
-        fields = _STARTS.get(unknown, {}) | fields
+    if subject is LWE:
+        unknown = as_choice(unknown, "unknown", (*_STARTS, "noise", "error"))
+        if unknown == "n" or not {"q", "log_q"} & fields.keys():
+            fields = _STARTS.get(unknown, {}) | fields
     point = dict(zip(maker.field_names(fields), fields.values(), strict=True))
     return solve(maker(point), unknown, **options)
 
@@ -131,7 +132,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     add = parser.add_argument
     add("task", metavar="sweep|solve|search")
     add("subject", metavar="NAME", help=f"a named set or problem, or {', '.join(_BARE)}")
-    add("fields", nargs="*", metavar="FIELD=VALUES")
+    add("fields", nargs="*", default=[], metavar="FIELD=VALUES")
     add("--set", action="append", default=[], metavar="FIELD=VALUES", help="the same")
     add("--model", help="classical (the default), quantum or plausible core-SVP, or a cost model")
     add("--attacks", help="those that count, with commas between them")

@@ -63,7 +63,7 @@ class Maker:
             self.base = {f.name: getattr(design, f.name) for f in dataclasses.fields(design)}
             if isinstance(design, LWE) and design.secret == distribution("uniform", design.q):
                 self.base["secret"] = "uniform"  # so that it follows q
-        self._signature = inspect.signature(self.function).parameters
+        self._signature = dict(inspect.signature(self.function).parameters)
         self._adds_log_q = "q" in self._signature and "log_q" not in self._signature
 
     def field_names(self, given: Iterable[str]) -> list[str]:

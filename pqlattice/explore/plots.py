@@ -10,6 +10,7 @@ from ..distributions import Distribution, Sparse, distribution
 from ..errors import ParameterError, shown
 from ..estimators import CostModel, attack_cost, basis_profile
 from ..estimators.attacks.cost_models import LEAST_BETA
+from ..exporting import wrapped
 from ..inputs import as_choice, as_integer
 from ..problems import LWE, ReconciliationFailure, format_value
 from ..registry import parameters, subject_named
@@ -58,7 +59,7 @@ def plot_noise(*laws: Distribution | str, log: bool = False, ax: "Axes | None" =
         label = f"{type(law).__name__}, σ = {law.stddev:.4g}"
         ax.plot(x[kept], y, marker=marker, markersize=4, fillstyle="none", lw=1, label=label)
     ax.locator_params(axis="x", integer=True)
-    ax.legend(loc="lower center" if log else "upper left", fontsize="small")
+    ax.legend(loc="lower center", fontsize="small")
     return ax
 
 
@@ -73,8 +74,8 @@ def plot_error_tail(subject: str | Parameters | Simulation, ax: "Axes | None" = 
     x = np.unique(np.linspace(0, reach, 40).round().astype(int))
     is_sum = isinstance(law.model, ReconciliationFailure)
     what = "sum of one key bit's errors" if is_sum else "error"
-    name = subject_named(params)[0]
-    ax = _axes(ax, xlabel=f"x, the size of the {what}", ylabel="log₂ P(size ≥ x)", title=name)
+    ax = _axes(ax, xlabel=f"x, the size of the {what}", ylabel="log₂ P(size ≥ x)")
+    ax.set_title(wrapped(_literal(subject_named(params)[0]), 56), fontsize="medium")
     ax.plot(x, [law.log2_tail(int(size)) for size in x], label="predicted, exact law")
     limits = ax.get_ylim()
     normal = np.array([math.erfc(size / law.deviation / math.sqrt(2)) for size in x])
@@ -148,7 +149,9 @@ def plot_profile(
     ylabel = "log₂ Gram-Schmidt norm / σ"
     ax = _axes(ax, xlabel="index", ylabel=ylabel, title=f"After BKZ-{beta} in dimension {d}")
     for shape in [shape_models] if isinstance(shape_models, str) else shape_models:
-        ax.plot(basis_profile(problem, beta, d, shape), linewidth=1.2, label=shape)
+        modelled = min(max(beta, LEAST_BETA), d)  # the models know no smaller block
+        label = shape if modelled == beta else f"{shape} at β = {modelled}"
+        ax.plot(basis_profile(problem, modelled, d, shape), linewidth=1.2, label=label)
     if run:
         ax.plot(run.profiles[beta], "k.", markersize=3, label="real BKZ")
     ax.plot(d - beta, math.log2(beta) / 2, "x", color="C3", label="the error's projection, √β")
@@ -283,6 +286,7 @@ def plot_pareto(
     bits = np.nan_to_num(bits, nan=np.nanmax(bits))
     ax = _axes(ax, xlabel=_label(front, size), ylabel=_label(front, "security"))
     dots = ax.scatter(x, y, 14, bits, norm=SymLogNorm(1, base=2), linewidths=0)
+    ax.margins(0.08)
     ticks = FuncFormatter(lambda value, _: f"$2^{{-{value:g}}}$")
     ax.figure.colorbar(dots, ax=ax, label="failure probability", format=ticks)
     for subject in [compare] if isinstance(compare, str | Parameters | LWE) else compare:

@@ -38,6 +38,7 @@ class Instance(NamedTuple):
     a: Integers
     b: Integers
     secret: Integers
+    error: Integers
 
 
 def _sample(law: Distribution, count: int, rng: np.random.Generator) -> Integers:
@@ -53,8 +54,9 @@ def _instance(problem: LWE, m: int, rng: np.random.Generator) -> Instance:
         rng.integers(problem.q, size=(m, problem.n)),
         _sample(problem.secret, problem.n, rng),
     )
-    b = (a.astype(object) @ secret.astype(object) + _sample(problem.error, m, rng)) % problem.q
-    return Instance(a, b.astype(np.int64), secret)
+    error = _sample(problem.error, m, rng)
+    b = (a.astype(object) @ secret.astype(object) + error) % problem.q
+    return Instance(a, b.astype(np.int64), secret, error)
 
 
 class _Embedding:
@@ -127,7 +129,7 @@ class AttackRun(Tabular):
             f"The secret {outcome} in {self.seconds:.1f} s, from {m} samples, in dimension "
             f"{m + n + 1}.{' Interrupted.' * self.interrupted} Seed: {self.seed}.",
             "The prediction is that of usvp under GSA, which goes no lower than "
-            f"{LEAST_BETA}. Block size 2 is LLL.",
+            f"{LEAST_BETA}. Small instances often fall well before it. Block size 2 is LLL.",
         ]
         return f"The primal attack on {self.problem}", ["", "predicted", "measured"], rows, notes
 
@@ -158,7 +160,7 @@ def attack(
     *,
     seed: int | None = None,
     max_block_size: int = 60,
-    tours: int = 4,
+    tours: int = 2,
     progress: bool = True,
 ) -> AttackRun:
     """Make a random instance, and raise the block size by one until BKZ finds its secret.

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -92,7 +92,7 @@ class SecurityModel:
         """Short enough for a column or an axis."""
         usual = _CORE_ATTACKS if self.costs in _CORE_SVP else ATTACKS
         parts = [str(self.costs), *[self.shape] * (self.shape != "GSA")]
-        return ", ".join(parts + [f"only {'+'.join(self.attacks)}"] * (self.attacks != usual))
+        return ", ".join(parts + ["+".join(self.attacks)] * (self.attacks != usual))
 
     def describe(self) -> str:
         attacks = ", ".join(self.attacks)
@@ -128,6 +128,11 @@ class SecurityModel:
     def falls_short(self, design: Design, level: float) -> bool:
         """Whether some attack is known to be too cheap. It stops at the first."""
         return any(_falls_short(rating, level) for rating in self._ratings(design))
+
+    def loses_hybrids(self, weaker: Design, stronger: Design, level: float) -> bool:
+        """Whether the stronger may reach the level only because the hybrids no longer count."""
+        before, after = (self._attacks_on(d, problem_of(d)) for d in (weaker, stronger))
+        return before != after and not replace(self, hybrids=()).falls_short(weaker, level)
 
     def rate(self, design: Design) -> Rating:
         ratings = list(self._ratings(design))

@@ -28,7 +28,7 @@ Integers: TypeAlias = NDArray[np.int64]
 
 MAX_EXCHANGES = 10**12
 BLOCK = 256
-"""So many exchanges share a stream of coins, whichever worker runs them."""
+"""Up to so many exchanges share a stream of coins, whichever worker runs them."""
 
 _BINS_PER_DEVIATION = 1024  # at most; C has bins for 64 deviations on each side
 
@@ -106,9 +106,16 @@ class _Experiment:
     exchanges: int
     bin_bits: int
 
+    @property
+    def block_size(self) -> int:
+        """Ctrl-C waits for a block, so large sets get short ones."""
+        sizes = self.params.sizes()
+        return max(1, min(BLOCK, 2**36 // (sizes.public_key + sizes.ciphertext) ** 2))
+
     def __call__(self, blocks: list[int]) -> _Tally:
         scheme, engine = _engine(self.params, self.backend)
-        counts = {block: min(BLOCK, self.exchanges - block * BLOCK) for block in blocks}
+        size = self.block_size
+        counts = {block: min(size, self.exchanges - block * size) for block in blocks}
         coins = (block_coins(scheme, self.seed, *each) for each in counts.items())
         cycle, *sums = engine.simulate(coins, self.bin_bits)
         bins = np.fft.fftshift(np.frombuffer(cycle, np.int64))
@@ -234,7 +241,8 @@ def simulate(
         nonlocal total
         total = total.merged(tally)
 
-    job = Job(experiment, range(-(-count // BLOCK)), collect, count, "exchanges", BLOCK, True)
+    size = experiment.block_size
+    job = Job(experiment, range(-(-count // size)), collect, count, "exchanges", size, True)
     interrupted = job.run(executor, workers, progress)
     if not total.exchanges:
         raise KeyboardInterrupt

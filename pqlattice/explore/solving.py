@@ -179,15 +179,18 @@ def solve(
     maker, rater = Maker(design), SecurityModel.of(model, attacks, shape_model)
     choices = _unknowns(design)
     name, ladder, current, changes, greatest = choices[as_choice(unknown, "unknown", choices)]()
+    candidates = None
     if among is not None:
-        given = axis(name, among, _MAX_CANDIDATES)[:_MAX_CANDIDATES]
-        checked = (
+        given = axis(name, among, _MAX_CANDIDATES)
+        if given[_MAX_CANDIDATES:]:
+            raise ParameterError(f"among has more than {_MAX_CANDIDATES:,} values. Leave it out.")
+        candidates = sorted(
             as_real(x, name, 1e-3, 1e300)
             if isinstance(current, float)
             else as_integer(x, name, 1, 2**MAX_BITS)
             for x in given
         )
-        ladder = _listed(sorted(checked))
+        ladder = _listed(candidates)
     last = ladder.length - 1
 
     def value(rung: int) -> Any:
@@ -217,6 +220,11 @@ def solve(
         rung = _first_enough(too_weak, start, ladder.length)
 
     found, weaker = design_at(rung), design_at(rung - 1)
+    if found and weaker and rater.loses_hybrids(weaker, found, level):
+        every = (*rater.attacks, *rater.hybrids)
+        return solve(
+            design, unknown, level, model=model, attacks=every, among=candidates, progress=progress
+        )
     goal = f"{level:g} bits under {rater}"
     if found is None or not rater.rate(found).reaches(level):
         cause = (

@@ -11,12 +11,13 @@ from .grids import Design, Grid, Maker
 from .spaces import space_of
 
 _MAX_POSITIONS = 10**5
+_STYLE = "<style>.pqlattice {line-height: 1.4} .pqlattice td {padding: 0 0.5em}</style>"
 
 
 def sliders(subject: str | Design, **fields: Any) -> Any:
     """A slider for each field, over the values given or else over the family's search space.
 
-    The report has core-SVP and the primal attack. This needs the extra `notebooks`.
+    The report leaves out the slower attack estimates. This needs the extra `notebooks`.
     """
     import ipywidgets
 
@@ -46,10 +47,10 @@ def sliders(subject: str | Design, **fields: Any) -> Any:
     def update(_: object = None) -> None:
         try:
             changed = maker({name: slider.value for name, slider in controls.items()})
-            body = analyze(changed, "usvp")._repr_html_()
+            body = analyze(changed, attacks=())._repr_html_()
         except Error as error:
             body = f"<p>{html.escape(str(error))}</p>"
-        report.value = f'<div class="jp-RenderedHTMLCommon" style="line-height:1.3">{body}</div>'
+        report.value = f'{_STYLE}<div class="pqlattice">{body}</div>'
 
     for slider in controls.values():
         slider.observe(update, "value")
