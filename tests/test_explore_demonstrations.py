@@ -46,7 +46,7 @@ def test_bkz_recovers_the_secret_of_a_tiny_instance(problem):
 def test_real_bkz_follows_the_modelled_profile(ax):
     pytest.importorskip("fpylll")
     problem = pq.LWE(41, 97, "binomial:8", "binomial:8")
-    stopped = explore.attack(problem, seed=5, max_block_size=35, tours=1)
+    stopped = explore.attack(problem, seed=5, max_block_size=35)
     assert (stopped.block_size, stopped.recovered, max(stopped.profiles)) == (None, None, 35)
     run = explore.attack(problem, seed=5)
     assert 20 < run.block_size <= run.predicted.beta + 5

@@ -54,12 +54,13 @@ def test_a_weak_set_without_an_ntt_fails_no_more_than_predicted():
         product = np.fft.ifft(np.fft.fft(f * twist) * np.fft.fft(g * twist)) / twist
         return (np.rint(product.real).astype(int) + error) % q
 
-    wrong = []
+    wrong, ones = [], np.array([x.bit_count() for x in range(2**k)], np.int8)
     for _ in range(rounds):
-        a, (s, e, t, e1, e2) = (
+        a, coins = (
             rng.integers(q, size=(size, n)),
-            rng.binomial(2 * k, 0.5, (5, size, n)) - k,
+            rng.integers(2**k, size=(2, 5, size, n), dtype=np.uint16),
         )
+        s, e, t, e1, e2 = ones[coins[0]] - ones[coins[1]]
         b, u = noisy_product(a, s, e), noisy_product(a, t, e1)
         for v, w in zip(noisy_product(b, t, e2), noisy_product(u, s, 0), strict=True):
             _, sent, received = Kernels("portable").reconcile(v, w, rng.integers(2, size=256), q, 4)

@@ -8,14 +8,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, cast
 
+import numpy as np
+
 from ..errors import Error, ParameterError, shown
-from ..estimators import CostModel
+from ..estimators import CostModel, failure_probability
+from ..estimators.numerics import Reals
 from ..inputs import as_choice, as_integer, as_real
 from ..problems import format_value
 from ..schemes.base import Parameters
 from ..schemes.lwe_kex import LWEKex
 from .grids import Grid, Maker, design_of
-from .results import Results, Row, failure_of, row_of
+from .results import Results, Row, row_of
 from .security import SecurityModel, as_level
 from .spaces import is_sound, space_of, with_enough_vectors
 from .sweeps import MAX_POINTS, point_limit
@@ -40,14 +43,19 @@ class Front(Results):
         return cast(Parameters, self.rows[0].params)
 
 
+def _figures(row: Any, size: str) -> tuple[int, float, float]:
+    """Less is better in each."""
+    return getattr(row, size), -row.security, row.log2_failure
+
+
 def pareto_front(rows: Iterable[Row], size: str) -> list[Row]:
     """In order of size. Of rows with the same three figures, the first stays."""
     front = []
     # A staircase of what smaller sets achieve: as weakness rises, failure falls.
     weaknesses: list[float] = []
     failures: list[float] = []
-    for row in sorted(rows, key=lambda r: (r[size], -r["security"], r["log2_failure"])):
-        weakness, failure = -row["security"], row["log2_failure"]
+    for row in sorted(rows, key=lambda row: _figures(row, size)):
+        _, weakness, failure = _figures(row, size)
         end = bisect.bisect_right(weaknesses, weakness)
         if end and failures[end - 1] <= failure:
             continue
@@ -68,23 +76,36 @@ def _log2_probability(failure: float | str) -> float:
     )
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Goal:
+    """`known` has the figures of the front so far. It only saves work, so it may be out of date."""
+
     maker: Maker
     model: SecurityModel
     level: float
     log2_failure: float
     key_bits: int
+    size: str
+    known: Reals
+
+    def is_beaten(self, row: Row) -> bool:
+        figures = _figures(row, self.size)
+        return bool(
+            ((self.known <= figures).all(axis=1) & (self.known < figures).any(axis=1)).any()
+        )
 
     def row_if_met(self, point: dict[str, Any]) -> Row | None:
         """The quicker tests come first."""
         if self.maker.function is LWEKex:
             point = with_enough_vectors(point, self.key_bits)
         params = cast(Parameters, self.maker(point))
-        if not (is_sound(params, self.key_bits) and self.model.may_reach(params, self.level)):
+        if not is_sound(params, self.key_bits) or (bits := self.model.at_most(params)) < self.level:
             return None
-        failure = failure_of(params)
-        if failure is None or failure.log2 > self.log2_failure:
+        failure, sizes = failure_probability(params.failure_model()), params.sizes()
+        at_best = Row(
+            {}, params, sizes.public_key, sizes.ciphertext, bits, log2_failure=failure.log2
+        )
+        if failure.log2 > self.log2_failure or self.is_beaten(at_best):
             return None
         if not self.model.rate(params).reaches(self.level):
             return None
@@ -149,20 +170,16 @@ def search(
     size = as_choice(minimise, "size to minimise", ("size", "public_key", "ciphertext"))
     rater, level = SecurityModel.of(model, attacks, shape_model), as_level(security)
     bits = as_integer(key_bits, "key_bits", 1, 256)
-    goal = _Goal(maker, rater, level, _log2_probability(failure), bits)
+    goal = _Goal(maker, rater, level, _log2_probability(failure), bits, size, np.empty((0, 3)))
 
-    rows: list[Row] = []
-    room = 1024
+    front: list[Row] = []
 
     def collect(found: list[Row]) -> None:
-        nonlocal room
-        rows.extend(found)
-        if len(rows) > room:
-            rows[:] = pareto_front(rows, size)
-            room = 2 * len(rows) + 1024
+        if found:
+            front[:] = pareto_front(front + found, size)
+            goal.known = np.array([_figures(row, size) for row in front])
 
     interrupted = Job(goal, grid, collect, grid.size, "sets").run(executor, workers, progress)
-    front = pareto_front(rows, size)
     title = f"{kind.__name__} with {level:g} bits and failure 2^{goal.log2_failure:.4g} at most"
     searched = "; ".join(f"{name} = {_summary(values)}" for name, values in grid.axes.items())
     outcome = "The Pareto front of" if front else "Lower the goal, or widen the space of"

@@ -21,6 +21,7 @@ SMALL_DEVIATION = 1.1
 _SIEVES = dict(zip(("classical", "quantum", "plausible"), SIEVE_EXPONENTS, strict=True))
 _CORE_SVP = {f"core-svp-{sieve}": sieve for sieve in _SIEVES}
 _CORE_ATTACKS = ("primal", "dual")
+_QUICK = {"primal", "dual", "usvp"}
 _OUTSIDE = "outside the model"
 _BROKEN = "broken in practice: the least block size is enough"
 
@@ -86,7 +87,7 @@ class SecurityModel:
 
     def is_slow(self, designs: Iterable[Design]) -> bool:
         attacks = set(self.attacks).union(*(self._attacks_on(d, problem_of(d)) for d in designs))
-        return not attacks <= {"primal", "dual", "usvp"}
+        return not attacks <= _QUICK
 
     def __str__(self) -> str:
         """Short enough for a column or an axis."""
@@ -121,9 +122,11 @@ class SecurityModel:
         for name in self._attacks_on(design, problem):
             yield _rating(problem, name, self.costs, self.shape)
 
-    def may_reach(self, design: Design, level: float) -> bool:
-        """False if the first attack, which is the quickest to estimate, already settles it."""
-        return not _falls_short(next(self._ratings(design)), level)
+    def at_most(self, design: Design) -> float:
+        """An upper limit on the security, from the attacks that are quick to estimate."""
+        problem, quick = problem_of(design), (name for name in self.attacks if name in _QUICK)
+        ratings = (_rating(problem, name, self.costs, self.shape) for name in quick)
+        return min((r.bits for r in ratings if r.bits is not None), default=math.inf)
 
     def falls_short(self, design: Design, level: float) -> bool:
         """Whether some attack is known to be too cheap. It stops at the first."""

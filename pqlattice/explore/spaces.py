@@ -14,7 +14,7 @@ from ..schemes.saber import Saber
 _SPACES: dict[Any, dict[str, Any]] = {
     Saber: {
         "rank": range(1, 7),
-        "log_q": range(8, 17),
+        "log_q": range(16, 7, -1),
         "log_p": range(6, 14),
         "mu": range(2, 17, 2),
         "log_t": range(1, 9),
