@@ -32,7 +32,8 @@ def saber_sweep(scale: int) -> explore.Results:
 
 
 def saber_search(scale: int) -> explore.Results:
-    wider = {} if scale == 1 else {"rank": range(1, 16), "mu": range(2, 65, 2)}
+    tenfold = {"log_q": range(19, 7, -1), "log_p": "4..15", "mu": "2..64:2", "log_t": "1..10"}
+    wider = {} if scale == 1 else tenfold
     return explore.search("saber", 128, "2^-128", wider, model="quantum", workers=1)
 
 
