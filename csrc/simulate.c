@@ -20,8 +20,8 @@ static void count_exchange(const pql_kem *kem, const simulation *run, size_t i)
     tally->wrong_units += wrong;
     tally->wrong_units_squared += wrong * wrong;
 
-    DECLASSIFY(run->errors,
-               kem->units * sizeof *run->errors); /* the result; the keys are dropped */
+    /* The errors are the experiment's result, and its keys are dropped. */
+    DECLASSIFY(run->errors, kem->units * sizeof *run->errors);
     unsigned bin_bits = tally->bin_bits;
     uint64_t *bins = tally->bins;
     for (size_t j = 0, units = kem->units; j < units; j++)

@@ -1,4 +1,4 @@
-"""Two attacks that section 3 of "Post-quantum key exchange - a new hope" warns of."""
+"""Two attacks that "Post-quantum key exchange - a new hope" warns of."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
