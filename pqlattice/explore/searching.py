@@ -2,6 +2,7 @@
 
 import bisect
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import suppress
@@ -122,13 +123,16 @@ class _Goal:
 
 def _require_a_valid_point(maker: Maker, grid: Grid) -> None:
     """Or a mistyped value would pass for a goal that cannot be met."""
+    reasons = Counter[str]()
     for point in grid:
         try:
             maker(point)
             return
         except ParameterError as error:
-            reason = error
-    raise ParameterError(f"No point of the space is valid. At the last: {reason}")
+            reasons[str(error)] += 1
+    raise ParameterError(
+        f"No point of the space is valid. Most often: {reasons.most_common(1)[0][0]}"
+    )
 
 
 def _summary(values: Any) -> str:
