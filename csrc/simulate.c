@@ -36,6 +36,7 @@ static ptrdiff_t exchange(const pql_kem *kem, const simulation *run, size_t firs
     step.public_keys = run->public_keys;
     step.secret_keys = run->secret_keys;
     ptrdiff_t status = kem->keygen(kem, &step);
+    DECLASSIFY(step.public_keys.data, step.count * step.public_keys.stride); /* they are sent */
 
     step.matrix_is_expanded = true;
     step.coins = column_of(item(run->encaps_coins, first), run->encaps_coins.stride);
@@ -45,6 +46,7 @@ static ptrdiff_t exchange(const pql_kem *kem, const simulation *run, size_t firs
         step.keys = run->keys[party];
         step.traces = run->traces[party];
         status = (party ? kem->decaps : kem->encaps)(kem, &step);
+        DECLASSIFY(step.ciphertexts.data, step.count * step.ciphertexts.stride); /* so are these */
     }
     for (size_t i = 0; i < step.count && status == PQL_OK; i++)
         count_exchange(kem, run, i);
