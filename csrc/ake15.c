@@ -14,7 +14,7 @@ struct pql_ake {
 /* A transform. That of a secret r is followed by the samples (r, f), and in a static key that
  * rejection sampling hides, by the transform of f too. */
 struct pql_element {
-    size_t size;
+    bool is_secret;
     int64_t *samples;
     uint64_t *error;
     _Alignas(ALIGNMENT) uint64_t transform[];
@@ -26,14 +26,14 @@ typedef struct {
     uint64_t *spare, *u, *v;
     int128 *values;
     int64_t *samples;
-    size_t size;
+    bool is_secret;
 } workspace;
 
 static workspace open_workspace(const pql_ake *ake, size_t elements)
 {
     size_t n = ake->ring.n, words = ake->ring.words;
-    workspace w = {&ake->ring, ake->ring.kernels, .size = 8 * (3 * n + elements * words)};
-    if ((w.values = allocate(w.size))) {
+    workspace w = {&ake->ring, ake->ring.kernels, .is_secret = true};
+    if ((w.values = pql_borrow(8 * (3 * n + elements * words)))) {
         w.samples = (int64_t *)(w.values + n);
         w.spare = (uint64_t *)(w.samples + n);
         w.u = w.spare + words;
@@ -44,18 +44,16 @@ static workspace open_workspace(const pql_ake *ake, size_t elements)
 
 static void close_workspace(workspace w)
 {
-    if (w.values)
-        wipe(w.values, w.size);
-    free(w.values);
+    pql_give_back(w.values, w.is_secret);
     pql_wipe_stack();
 }
 
 static pql_element *new_element(const pql_ake *ake, size_t transforms, size_t samples)
 {
     size_t words = transforms * ake->ring.words, size = sizeof(pql_element) + 8 * (words + samples);
-    pql_element *element = allocate(size);
+    pql_element *element = pql_borrow(size);
     if (element) {
-        element->size = samples ? size : 0; /* only a secret is wiped */
+        element->is_secret = samples;
         element->samples = (int64_t *)(element->transform + words);
         element->error = transforms > 1 ? element->transform + ake->ring.words : NULL;
     }
@@ -64,9 +62,7 @@ static pql_element *new_element(const pql_ake *ake, size_t transforms, size_t sa
 
 void pql_element_free(pql_element *element)
 {
-    if (element)
-        wipe(element, element->size);
-    free(element);
+    pql_give_back(element, element && element->is_secret);
 }
 
 /* Closes the workspace, and gives up the element if either could not be allocated. */
@@ -184,7 +180,7 @@ pql_element *pql_ake_receive(const pql_ake *ake, const char *message, bool *vali
 {
     pql_element *element = new_element(ake, 1, 0);
     workspace w = open_workspace(ake, 1);
-    w.size = 0; /* nothing here is secret */
+    w.is_secret = false;
     if (element && w.values && (*valid = decode(w.ring, w.values, (const uint8_t *)message)))
         transform_values(w, element->transform);
     return finished(w, element);
@@ -194,7 +190,7 @@ pql_element *pql_ake_challenge(const pql_ake *ake, const char *seed)
 {
     pql_element *c = new_element(ake, 1, 0);
     workspace w = open_workspace(ake, 1);
-    w.size = 0;
+    w.is_secret = false;
     bool invertible = false;
     for (uint64_t position = 0; c && w.values && !invertible;) {
         position = pql_sample(ake->gamma, seed, position, w.samples, w.ring->n);

@@ -120,6 +120,10 @@ int pql_ake_agree(const pql_ake *ake, pql_element **own, pql_element **peer, con
 /* Maps the pages of a large output at once, before an operation fills it. */
 void pql_prefault(void *memory, size_t size);
 
+/* Aligned memory that may have been used before, or NULL. Secrets are wiped when it goes back. */
+void *pql_borrow(size_t size);
+void pql_give_back(void *memory, bool is_secret);
+
 /* Single kernels, for the estimators and for tests. kernels.h gives their contracts. Those that
  * take a backend return false if it is unavailable or an argument passes a limit. */
 typedef struct pql_ring pql_ring;

@@ -128,6 +128,9 @@ typedef void accumulate_kernel(int64_t *restrict samples, uint32_t multiplier,
 enum { INNER_PRODUCT_STEP = 16 };
 typedef void inner_products_kernel(uint32_t *out, const uint32_t *secrets, size_t secret_count,
                                    const uint32_t *rows, size_t row_count, size_t n);
+/* out[j * n + k] = the sum over i < n of entry i of secret j times entry k of row i, likewise. */
+typedef void combine_rows_kernel(uint32_t *out, const uint32_t *secrets, size_t secret_count,
+                                 const uint32_t *rows, size_t n);
 
 /* out[t] = the sum of a[i] * b[t - i], added in order of rising i and never fused. b is preceded
  * and followed by CONVOLVE_PADDING zeros, and a is finite. */
@@ -146,6 +149,7 @@ typedef struct {
     search_kernel *search;
     accumulate_kernel *accumulate;
     inner_products_kernel *inner_products;
+    combine_rows_kernel *combine_rows;
     convolve_kernel *convolve;
 } kernel_table;
 
@@ -195,6 +199,7 @@ rec_kernel KERNEL(rec);
 search_kernel KERNEL(search);
 accumulate_kernel KERNEL(accumulate);
 inner_products_kernel KERNEL(inner_products);
+combine_rows_kernel KERNEL(combine_rows);
 convolve_kernel KERNEL(convolve);
 #endif
 

@@ -10,7 +10,7 @@ typedef struct {
     const pql_sampler *sampler;
     size_t n, stride, n_bar, m_bar, matrix_size; /* the last in words, for the largest matrix */
     unsigned log_q, extracted_bits, truncated_bits;
-    uint32_t *a, *a_transposed;
+    uint32_t *a; /* padded to `stride` rows and columns */
 } lwe_kex;
 
 typedef struct {
@@ -44,15 +44,22 @@ static size_t sent_size(const lwe_kex *scheme, size_t rows)
 }
 
 /* Samples `rows` secrets, their errors and `extra` more values, and sends the noisy products. */
-static void send(const lwe_kex *scheme, workspace w, uint8_t *message, const uint32_t *matrix,
-                 size_t rows, size_t extra, const uint8_t *coins)
+static void send(const lwe_kex *scheme, workspace w, uint8_t *message, bool transposed, size_t rows,
+                 size_t extra, const uint8_t *coins)
 {
     size_t n = scheme->n, count = rows * n;
     pql_constant_time(scheme->sampler, coins, 0, w.samples, 2 * count + extra);
     for (size_t row = 0; row < rows; row++)
         for (size_t i = 0; i < n; i++)
             w.secrets[row * scheme->stride + i] = (uint32_t)w.samples[row * n + i];
-    scheme->kem.kernels->inner_products(w.values, w.secrets, rows, matrix, n, scheme->stride);
+    const kernel_table *kernels = scheme->kem.kernels;
+    if (transposed) {
+        kernels->combine_rows(w.values, w.secrets, rows, scheme->a, scheme->stride);
+        for (size_t row = 1; row < rows; row++)
+            memmove(w.values + row * n, w.values + row * scheme->stride, n * sizeof *w.values);
+    } else {
+        kernels->inner_products(w.values, w.secrets, rows, scheme->a, n, scheme->stride);
+    }
     for (size_t i = 0; i < count; i++)
         w.values[i] += (uint32_t)w.samples[count + i];
     round_off(scheme, w.values, count, scheme->truncated_bits);
@@ -83,7 +90,7 @@ static ptrdiff_t keygen(const pql_kem *kem, const kem_group *group)
     workspace w = workspace_of(scheme, group);
     for (size_t i = 0; i < group->count; i++) {
         uint8_t *secret_key = item(group->secret_keys, i);
-        send(scheme, w, item(group->public_keys, i), scheme->a, scheme->n_bar, 0,
+        send(scheme, w, item(group->public_keys, i), false, scheme->n_bar, 0,
              item(group->coins, i));
         for (size_t j = 0, count = scheme->n_bar * scheme->n; j < count; j++) {
             secret_key[2 * j] = (uint8_t)w.samples[j];
@@ -112,7 +119,7 @@ static ptrdiff_t encaps(const pql_kem *kem, const kem_group *group)
     size_t n_bar = scheme->n_bar, m_bar = scheme->m_bar, entries = n_bar * m_bar;
     for (size_t i = 0; i < group->count; i++) {
         uint8_t *ciphertext = item(group->ciphertexts, i);
-        send(scheme, w, ciphertext, scheme->a_transposed, m_bar, entries, item(group->coins, i));
+        send(scheme, w, ciphertext, true, m_bar, entries, item(group->coins, i));
         receive(scheme, w, item(group->public_keys, i), n_bar);
         add_uniform_noise(scheme, w, item(group->coins, i));
         kem->kernels->inner_products(w.values, w.secrets, m_bar, w.received, n_bar, scheme->stride);
@@ -175,19 +182,14 @@ static void destroy(pql_kem *kem)
 
 static bool load_matrix(lwe_kex *scheme, const uint8_t *bytes)
 {
-    size_t n = scheme->n, stride = scheme->stride, size = 2 * n * stride * sizeof(uint32_t);
+    size_t n = scheme->n, stride = scheme->stride, size = stride * stride * sizeof(uint32_t);
     scheme->a = allocate(size);
     if (!scheme->a)
         return false;
     pql_prefault(scheme->a, size);
     memset(scheme->a, 0, size);
-    scheme->a_transposed = scheme->a + n * stride;
     for (size_t i = 0; i < n; i++)
         pql_unpack32(scheme->a + i * stride, bytes + 4 * i * n, n, 32);
-    for (size_t start = 0; start < n; start += 8) /* a few columns at a time, for the cache */
-        for (size_t i = 0; i < n; i++)
-            for (size_t j = start; j < smaller(start + 8, n); j++)
-                scheme->a_transposed[j * stride + i] = scheme->a[i * stride + j];
     return true;
 }
 

@@ -44,5 +44,6 @@ const kernel_table KERNEL(table) = {
     .search = KERNEL(search),
     .accumulate = KERNEL(accumulate),
     .inner_products = KERNEL(inner_products),
+    .combine_rows = KERNEL(combine_rows),
     .convolve = KERNEL(convolve),
 };

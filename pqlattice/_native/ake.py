@@ -7,6 +7,7 @@ from typing import Any
 from _pqlattice_native import ffi, lib
 
 from . import MalformedItemError
+from .engines import owned
 from .samplers import NativeSampler
 
 _LIMB_BITS, _SPARE_BITS = 26, 5  # as in csrc/wide_ring.h
@@ -27,12 +28,6 @@ def ring_numbers(n: int, q: int, root: int) -> list[int]:
 
     twists = progression(r * pow(n, -1, q), pow(root, -1, q), n)
     return [q, r * r % q, *progression(r, root, 2 * n), *twists]
-
-
-def _owned(pointer: Any, release: Any) -> Any:
-    if pointer == ffi.NULL:
-        raise MemoryError
-    return ffi.gc(pointer, release)
 
 
 def _checked(status: int) -> int:
@@ -57,25 +52,25 @@ class NativeSteps:
         self._message_size, self._bits_size = len(a), n // 8
         pointers = (sampler.pointer for sampler in samplers)
         tables = _words(ring_numbers(n, q, root)), a, self._rejection, len(rejection) - 1
-        self._context = _owned(lib.pql_ake_new(*pointers, n, *tables), lib.pql_ake_free)
+        self._context = owned(lib.pql_ake_new(*pointers, n, *tables), lib.pql_ake_free)
 
     def commit(self, is_static: bool, seed: bytes) -> tuple[bytes, Any]:
         message = ffi.new("char[]", self._message_size)
         secret = lib.pql_ake_commit(self._context, is_static, ffi.new(_SEED, seed), message)
-        return ffi.unpack(message, self._message_size), _owned(secret, lib.pql_element_free)
+        return ffi.unpack(message, self._message_size), owned(secret, lib.pql_element_free)
 
     def receive(self, message: bytes, what: str) -> Any:
         valid = ffi.new("bool *")
         if len(message) == self._message_size:
             pointer = lib.pql_ake_receive(self._context, message, valid)
-            element = _owned(pointer, lib.pql_element_free)
+            element = owned(pointer, lib.pql_element_free)
         if not valid[0]:
             raise MalformedItemError(0)
         return element
 
     def challenge(self, seed: bytes) -> Any:
         pointer = lib.pql_ake_challenge(self._context, ffi.new(_SEED, seed))
-        return _owned(pointer, lib.pql_element_free)
+        return owned(pointer, lib.pql_element_free)
 
     def accepts(self, static: Any, challenge: Any, ephemeral: Any, seed: bytes) -> bool:
         elements = static, challenge, ephemeral

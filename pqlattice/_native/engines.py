@@ -9,9 +9,9 @@ from . import NATIVE_BACKENDS, MalformedItemError
 from .samplers import NativeSampler
 
 _OK = lib.PQL_OK
+_PUBLIC, _SECRET = False, True
 _POINTERS = ffi.typeof("pql_prepared *[]")
 _new, _unpack = ffi.new, ffi.unpack
-_uncleared = ffi.new_allocator(should_clear_after_alloc=False)
 _keygen, _encaps, _decaps = lib.pql_keygen, lib.pql_encaps, lib.pql_decaps
 _encaps_prepared, _decaps_prepared = lib.pql_encaps_prepared, lib.pql_decaps_prepared
 
@@ -26,11 +26,17 @@ def _input(data: memoryview, size: int) -> Any:
     return ffi.from_buffer(data)
 
 
-def _output(size: int) -> tuple[Any, memoryview]:
+def owned(pointer: Any, release: Any) -> Any:
+    """What C has allocated, to be released with its last reference."""
+    if pointer == ffi.NULL:
+        raise MemoryError
+    return ffi.gc(pointer, release)
+
+
+def _output(size: int, is_secret: bool) -> tuple[Any, memoryview]:
     """C writes every byte, so the memory is not cleared first."""
-    memory = _uncleared("char[]", size)
-    lib.pql_prefault(memory, size)
-    return memory, memoryview(ffi.buffer(memory))
+    memory = owned(lib.pql_borrow(size), lambda memory: lib.pql_give_back(memory, is_secret))
+    return memory, memoryview(ffi.buffer(memory, size))
 
 
 class NativeEngine:
@@ -104,8 +110,10 @@ class NativeEngine:
             _fail(0)
         return _Prepared(ffi.gc(pointer, lib.pql_prepared_free), _new(_POINTERS, [pointer]), self)
 
-    def _run(self, function: Any, count: int, inputs: list[Any], *sizes: int) -> list[memoryview]:
-        outputs = [_output(count * size) for size in sizes]
+    def _run(
+        self, function: Any, count: int, inputs: list[Any], *kinds: tuple[int, bool]
+    ) -> list[memoryview]:
+        outputs = [_output(count * size, is_secret) for size, is_secret in kinds]
         status = function(self._context, count, *inputs, *(memory for memory, _ in outputs))
         if status != _OK:
             _fail(status)
@@ -113,7 +121,13 @@ class NativeEngine:
 
     def keygen_batch(self, count: int, coins: memoryview) -> list[memoryview]:
         inputs = [_input(coins, count * self._keygen_coins_size)]
-        return self._run(_keygen, count, inputs, self._public_key_size, self._secret_key_size)
+        return self._run(
+            _keygen,
+            count,
+            inputs,
+            (self._public_key_size, _PUBLIC),
+            (self._secret_key_size, _SECRET),
+        )
 
     def encaps_batch(
         self, count: int, public_keys: memoryview, coins: memoryview
@@ -130,7 +144,9 @@ class NativeEngine:
         self, function: Any, count: int, keys: Any, coins: memoryview
     ) -> list[memoryview]:
         inputs = [keys, _input(coins, count * self._encaps_coins_size)]
-        return self._run(function, count, inputs, self._key_size, self._ciphertext_size)
+        return self._run(
+            function, count, inputs, (self._key_size, _SECRET), (self._ciphertext_size, _PUBLIC)
+        )
 
     def decaps_batch(
         self, count: int, secret_keys: memoryview, ciphertexts: memoryview
@@ -147,7 +163,7 @@ class NativeEngine:
         self, function: Any, count: int, keys: Any, ciphertexts: memoryview
     ) -> list[memoryview]:
         inputs = [keys, _input(ciphertexts, count * self._ciphertext_size)]
-        return self._run(function, count, inputs, self._key_size)
+        return self._run(function, count, inputs, (self._key_size, _SECRET))
 
     def simulate(
         self, coins: Iterable[tuple[bytes, bytes]], bin_bits: int
