@@ -3,7 +3,7 @@
 #include "modular.h"
 
 /* The layers within a pair have distances from LANES16 / 2 down to 1. */
-enum { INNER_LAYERS = BLOCK_LEVELS + 3, LARGE_TILE = 8, SMALL_TILE = 2 };
+enum { INNER_LAYERS = BLOCK_LEVELS + 3, LARGE_TILE = 8, MEDIUM_TILE = 4, SMALL_TILE = 2 };
 
 /* Before each inner layer, shuffles bring the two inputs of every butterfly to the same lane of
  * a and b. Step INNER_LAYERS restores the order. zip rotates the bits of a position, so that the
@@ -186,23 +186,25 @@ INLINE void transform_tiles(const pql_ring *ring, modulus m, uint16_t *f, size_t
     }
 }
 
-/* A tile is at most half of the ring, because the inverse's last layer is special. */
-INLINE size_t tile_vectors(const pql_ring *ring)
+/* The inverse's tile is at most half of the ring, because its last layer is special. */
+INLINE size_t tile_vectors(const pql_ring *ring, bool inverse)
 {
-    return ring->n > LARGE_TILE * LANES16 ? LARGE_TILE : SMALL_TILE;
+    return smaller(ring->n / LANES16 >> inverse, LARGE_TILE);
 }
 
 INLINE void tile_layers(const pql_ring *ring, modulus m, uint16_t *f, bool inverse)
 {
-    if (tile_vectors(ring) == LARGE_TILE)
+    if (tile_vectors(ring, inverse) == LARGE_TILE)
         transform_tiles(ring, m, f, LARGE_TILE, inverse);
+    else if (!inverse || tile_vectors(ring, inverse) == MEDIUM_TILE)
+        transform_tiles(ring, m, f, MEDIUM_TILE, inverse);
     else
         transform_tiles(ring, m, f, SMALL_TILE, inverse);
 }
 
 INLINE void ntt(const pql_ring *ring, modulus m, uint16_t *f)
 {
-    for (size_t distance = ring->n / 2; distance >= tile_vectors(ring) * LANES16; distance /= 2)
+    for (size_t distance = ring->n / 2; distance >= tile_vectors(ring, false) * LANES16; distance /= 2)
         memory_layer(ring, m, f, distance, false);
     tile_layers(ring, m, f, false);
 }
@@ -215,7 +217,7 @@ void KERNEL(ntt)(const pql_ring *ring, uint16_t *f)
 INLINE void inverse_ntt(const pql_ring *ring, modulus m, uint16_t *f)
 {
     tile_layers(ring, m, f, true);
-    for (size_t distance = tile_vectors(ring) * LANES16; distance < ring->n / 2; distance *= 2)
+    for (size_t distance = tile_vectors(ring, true) * LANES16; distance < ring->n / 2; distance *= 2)
         memory_layer(ring, m, f, distance, true);
     last_inverse_layer(ring, m, f);
 }

@@ -33,6 +33,33 @@ INLINE void chacha_round(lanes32 *x, int diagonal)
     }
 }
 
+/* With 32 registers, two sets of blocks advance together and hide each other's latency. */
+enum { MOST_SETS = VECTOR_SIZE == 64 ? 2 : 1, SET_SIZE = LANES32 * CHACHA_BLOCK };
+
+INLINE void write_sets(uint8_t *out, lanes32 *input, int sets)
+{
+    lanes32 x[MOST_SETS][16];
+    UNROLL
+    for (int i = 0; i < 16 * MOST_SETS; i++)
+        x[i / 16][i % 16] = input[i % 16] + (uint32_t)(i == 16 + 12 ? LANES32 : 0);
+    for (int round = 0; round < 20; round += 2) {
+        UNROLL
+        for (int step = 0; step < 2 * MOST_SETS; step++)
+            if (step % MOST_SETS < sets)
+                chacha_round(x[step % MOST_SETS], step / MOST_SETS);
+    }
+    UNROLL
+    for (int set = 0; set < MOST_SETS && set < sets; set++) {
+        UNROLL
+        for (int i = 0; i < 16; i++)
+            x[set][i] += input[i];
+        UNROLL
+        for (int i = 0; i < 16; i += 4)
+            store_columns(out + set * SET_SIZE + 4 * i, CHACHA_BLOCK, x[set] + i);
+        input[12] += (uint32_t)LANES32;
+    }
+}
+
 void KERNEL(chacha20)(uint8_t *out, size_t size, const uint8_t *key, uint64_t nonce)
 {
     const uint8_t *constant = (const uint8_t *)"expand 32-byte k";
@@ -46,21 +73,9 @@ void KERNEL(chacha20)(uint8_t *out, size_t size, const uint8_t *key, uint64_t no
     static const uint32_t COUNTERS[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     memcpy(input + 12, COUNTERS, sizeof *input);
 
-    for (size_t done = 0; done < size; done += LANES32 * CHACHA_BLOCK) {
-        lanes32 x[16];
-        UNROLL
-        for (int i = 0; i < 16; i++)
-            x[i] = input[i];
-        for (int round = 0; round < 20; round += 2) {
-            chacha_round(x, 0);
-            chacha_round(x, 1);
-        }
-        UNROLL
-        for (int i = 0; i < 16; i++)
-            x[i] += input[i];
-        UNROLL
-        for (int i = 0; i < 16; i += 4)
-            store_columns(out + done + 4 * i, CHACHA_BLOCK, x + i);
-        input[12] += (uint32_t)LANES32;
-    }
+    size_t done = 0;
+    for (; MOST_SETS > 1 && done + SET_SIZE < size; done += MOST_SETS * SET_SIZE)
+        write_sets(out + done, input, MOST_SETS);
+    for (; done < size; done += SET_SIZE)
+        write_sets(out + done, input, 1);
 }
