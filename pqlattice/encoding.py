@@ -1,5 +1,6 @@
 """Between bytes and lists of integers. Bit strings run from the low bit of the first byte."""
 
+import operator
 from collections.abc import Iterable, Sequence
 
 from .errors import FormatError
@@ -11,9 +12,9 @@ def pack(values: Sequence[int], bits: int) -> bytes:
     >>> pack([1, 2, 3], bits=4).hex()
     '2103'
     """
-    chunks = []
+    chunks, shifts = [], range(0, 8 * bits, bits)
     for start in range(0, len(values), 8):  # eight values fill `bits` bytes
-        number = sum(value << (i * bits) for i, value in enumerate(values[start : start + 8]))
+        number = sum(map(operator.lshift, values[start : start + 8], shifts))
         chunks.append(number.to_bytes(bits, "little"))
     return b"".join(chunks)[: packed_size(len(values), bits)]
 
@@ -24,9 +25,9 @@ def unpack(data: bytes, bits: int) -> list[int]:
     >>> unpack(bytes.fromhex("2103"), bits=4)
     [1, 2, 3, 0]
     """
-    mask = (1 << bits) - 1
+    mask, shifts = (1 << bits) - 1, list(range(0, 8 * bits, bits))
     numbers = (int.from_bytes(data[i : i + bits], "little") for i in range(0, len(data), bits))
-    values = [number >> shift & mask for number in numbers for shift in range(0, 8 * bits, bits)]
+    values = [number >> shift & mask for number in numbers for shift in shifts]
     return values[: 8 * len(data) // bits]
 
 
@@ -50,8 +51,8 @@ def centred_binomial(stream: bytes, k: int) -> list[int]:
     >>> centred_binomial(bytes([0b1100_0011]), k=2)
     [2, -2]
     """
-    ones = [half.bit_count() for half in unpack(stream, k)]
-    return [x - y for x, y in zip(ones[::2], ones[1::2], strict=False)]
+    ones = list(map(int.bit_count, unpack(stream, k)))
+    return list(map(operator.sub, ones[::2], ones[1::2]))
 
 
 def require_below(coefficients: Sequence[int], q: int, what: str) -> None:

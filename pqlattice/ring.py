@@ -79,25 +79,29 @@ class Ring(Description):
         self._check_integer("q", 2, 2**128)
         require_power_of_two(self.n, "n")
 
-    def reduce(self, f: Iterable[int]) -> Polynomial:
-        """f with its coefficients in [0, q). They may be integers of any type."""
+    def _listed(self, f: Iterable[int]) -> Polynomial:
         try:
-            reduced = [operator.index(x) % self.q for x in f]
+            coefficients = list(map(operator.index, f))
         except TypeError:
             raise ParameterError("A polynomial must be a sequence of integers.") from None
-        if len(reduced) != self.n:
-            raise ParameterError(f"A polynomial needs {self.n} coefficients, not {len(reduced)}.")
-        return reduced
+        if (count := len(coefficients)) != self.n:
+            raise ParameterError(f"A polynomial needs {self.n} coefficients, not {count}.")
+        return coefficients
+
+    def reduce(self, f: Iterable[int]) -> Polynomial:
+        """f with its coefficients in [0, q). They may be integers of any type."""
+        q = self.q
+        return [x % q for x in self._listed(f)]
 
     def centre(self, f: Iterable[int]) -> Polynomial:
         """f with its coefficients in (-q/2, q/2]."""
         return [x - self.q if 2 * x > self.q else x for x in self.reduce(f)]
 
     def add(self, *terms: Iterable[int]) -> Polynomial:
-        return [sum(column) % self.q for column in zip(*map(self.reduce, terms), strict=True)]
+        return self.reduce(map(sum, zip(*map(self._listed, terms), strict=True)))
 
     def subtract(self, f: Iterable[int], g: Iterable[int]) -> Polynomial:
-        return [(x - y) % self.q for x, y in zip(self.reduce(f), self.reduce(g), strict=True)]
+        return self.reduce(map(operator.sub, self._listed(f), self._listed(g)))
 
     def multiply(self, f: Iterable[int], g: Iterable[int]) -> Polynomial:
         """The product for any q, by evaluating both at a power of two (Kronecker substitution)."""
@@ -146,43 +150,44 @@ class Ring(Description):
 
     def ntt(self, polynomial: Iterable[int]) -> Polynomial:
         """Cooley-Tukey butterflies, as in FIPS 203, Algorithm 9."""
-        f, n, q, zetas = self.reduce(polynomial), self.n, self.q, self._zetas
+        f, n, q, zetas = self._listed(polynomial), self.n, self.q, self._zetas
         i, length = 1, n // 2
         while length >= self.degree:
             for start in range(0, n, 2 * length):
                 zeta = zetas[i]
                 i += 1
                 for j in range(start, start + length):
-                    t = zeta * f[j + length] % q
-                    f[j + length] = f[j] - t
-                    f[j] += t
+                    k = j + length
+                    u, t = f[j], zeta * f[k] % q
+                    f[j], f[k] = u + t, u - t
             length //= 2
         return self._reordered([x % q for x in f])
 
     def inverse_ntt(self, f_hat: Iterable[int]) -> Polynomial:
         """Gentleman-Sande butterflies, as in FIPS 203, Algorithm 10."""
-        f, n, q, zetas = self._reordered(self.reduce(f_hat)), self.n, self.q, self._zetas
+        f, n, q, zetas = self._reordered(self._listed(f_hat)), self.n, self.q, self._zetas
         i, length = len(zetas) - 1, self.degree
         while length < n:
             for start in range(0, n, 2 * length):
                 zeta = zetas[i]
                 i -= 1
                 for j in range(start, start + length):
-                    t = f[j]
-                    f[j] += f[j + length]
-                    f[j + length] = zeta * (f[j + length] - t) % q
+                    k = j + length
+                    u, t = f[j], f[k]
+                    f[j], f[k] = u + t, zeta * (t - u) % q
             length *= 2
         scale = pow(len(zetas), -1, q)
         return [x * scale % q for x in f]
 
     def multiply_ntt(self, f_hat: Iterable[int], g_hat: Iterable[int]) -> Polynomial:
         """The product of two transforms. For degree 2 it is FIPS 203, Algorithms 11 and 12."""
-        f, g, q = self.reduce(f_hat), self.reduce(g_hat), self.q
+        f, g, q = self._listed(f_hat), self._listed(g_hat), self.q
         if self.degree == 1:
             return [x * y % q for x, y in zip(f, g, strict=True)]
         h = []
         for a0, a1, b0, b1, gamma in zip(
             f[::2], f[1::2], g[::2], g[1::2], self._gammas, strict=True
         ):
-            h += [(a0 * b0 + a1 * b1 * gamma) % q, (a0 * b1 + a1 * b0) % q]
+            h.append((a0 * b0 + a1 * b1 * gamma) % q)
+            h.append((a0 * b1 + a1 * b0) % q)
         return h

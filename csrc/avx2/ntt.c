@@ -204,7 +204,8 @@ INLINE void tile_layers(const pql_ring *ring, modulus m, uint16_t *f, bool inver
 
 INLINE void ntt(const pql_ring *ring, modulus m, uint16_t *f)
 {
-    for (size_t distance = ring->n / 2; distance >= tile_vectors(ring, false) * LANES16; distance /= 2)
+    for (size_t distance = ring->n / 2; distance >= tile_vectors(ring, false) * LANES16;
+         distance /= 2)
         memory_layer(ring, m, f, distance, false);
     tile_layers(ring, m, f, false);
 }
@@ -217,7 +218,8 @@ void KERNEL(ntt)(const pql_ring *ring, uint16_t *f)
 INLINE void inverse_ntt(const pql_ring *ring, modulus m, uint16_t *f)
 {
     tile_layers(ring, m, f, true);
-    for (size_t distance = tile_vectors(ring, true) * LANES16; distance < ring->n / 2; distance *= 2)
+    for (size_t distance = tile_vectors(ring, true) * LANES16; distance < ring->n / 2;
+         distance *= 2)
         memory_layer(ring, m, f, distance, true);
     last_inverse_layer(ring, m, f);
 }

@@ -127,8 +127,8 @@ class KPKE(Encryption):
     def sample_ntt(self, seed: bytes) -> Polynomial:
         """Algorithm 7. A field has 12 bits, or the next even number that holds q."""
         q, bits = self.params.q, self.params.coefficient_bits
-        fields = (x % 2**bits for x in shake128_fields(seed, max(12, bits + bits % 2)))
-        return list(itertools.islice((x for x in fields if x < q), N))
+        fields, mask = shake128_fields(seed, max(12, bits + bits % 2)), 2**bits - 1
+        return list(itertools.islice((x & mask for x in fields if x & mask < q), N))
 
     def matrix(self, rho: bytes) -> list[Vector]:
         indices = range(self.params.k)
