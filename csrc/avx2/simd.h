@@ -190,6 +190,19 @@ INLINE lanes16 shuffle_bytes(lanes16 x, lanes16 order)
     return APPLY(shuffle_epi8, x, order);
 }
 
+#define PQL_BYTE_LOOKUP
+
+/* An offset from 16 on gets its top bit set, which shuffles to 0. */
+INLINE lanes8 lookup_order(lanes8 offsets)
+{
+    return (lanes8)APPLY(adds_epu8, offsets, splat16(0x7070));
+}
+
+INLINE lanes8 lookup(const uint8_t *table, lanes8 order)
+{
+    return (lanes8)shuffle_bytes(broadcast_block(table), (lanes16)order);
+}
+
 /* Within each block, interleaves a and b: their low halves go to a, their high halves to b. */
 INLINE void zip(lanes16 *a, lanes16 *b)
 {

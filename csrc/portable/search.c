@@ -1,5 +1,8 @@
 /* Without byte shuffles, every node is compared with every number. */
 #include "kernels.h"
+#include "simd.h"
+
+#ifndef PQL_BYTE_LOOKUP
 
 typedef int8_t bytes __attribute__((vector_size(16)));
 typedef uint8_t wrapping __attribute__((vector_size(16)));
@@ -24,3 +27,5 @@ void KERNEL(search)(uint8_t *out, const uint8_t *numbers, const uint8_t *tree, u
     }
     memcpy(out, counts, sizeof counts);
 }
+
+#endif

@@ -72,6 +72,25 @@ INLINE lanes64 rotate64(lanes64 x, unsigned count)
     return x << count | x >> (64 - count);
 }
 
+#if defined(__aarch64__) && defined(__ARM_NEON)
+#include <arm_neon.h>
+#define PQL_BYTE_LOOKUP
+
+typedef uint8_t lanes8 __attribute__((vector_size(VECTOR_SIZE)));
+
+/* Prepares offsets for any number of lookups. */
+INLINE lanes8 lookup_order(lanes8 offsets)
+{
+    return offsets;
+}
+
+/* table[offset] where the offset is below 16, and 0 elsewhere. No address depends on it. */
+INLINE lanes8 lookup(const uint8_t *table, lanes8 order)
+{
+    return (lanes8)vqtbl1q_u8(vld1q_u8(table), (uint8x16_t)order);
+}
+#endif
+
 /* The limbs of wide numbers, in two's complement. SSE2 has no signed product for them. */
 enum { LOG_LIMB_LANES = 0 };
 typedef uint64_t limb_lanes;

@@ -112,6 +112,14 @@ static void exchange(pql_kem *kem)
     }
     require_agreement(sent, received, COUNT * sizes.key);
 
+    /* A simulation bins its errors, and so is not constant-time. */
+    static uint64_t bins[PQL_BINS];
+    pql_tally tally = {.bins = memset(bins, 0, sizeof bins)};
+    publish(keygen_coins, COUNT * sizes.keygen_coins);
+    publish(encaps_coins, COUNT * sizes.encaps_coins);
+    if (pql_simulate(kem, COUNT, keygen_coins, encaps_coins, &tally) == PQL_OK)
+        publish(bins, sizeof bins);
+
     void *buffers[] = {keygen_coins, encaps_coins, public_keys, secret_keys,
                        ciphertexts,  sent,         received};
     for (size_t i = 0; i < LENGTH(buffers); i++)

@@ -66,6 +66,10 @@ static void run_kem(pql_kem *kem)
         pql_keygen(kem, count, filled(count * sizes.keygen_coins), public, secret);
     pql_decaps(kem, count, secret, sent, keys);
     pql_encaps(kem, count, public, coins, keys, sent);
+    static uint64_t bins[PQL_BINS];
+    if (take(1) & 1)
+        pql_simulate(kem, count, filled(count * sizes.keygen_coins), coins,
+                     &(pql_tally){.bins = bins, .bin_bits = take(1) % 34});
     for (int is_secret = 0; is_secret < 2 && count; is_secret++) {
         pql_prepared *key = pql_prepare(kem, is_secret ? secret : public, is_secret);
         if (key && is_secret)

@@ -3,6 +3,8 @@
 #include "kernels.h"
 #include "simd.h"
 
+#ifdef PQL_BYTE_LOOKUP
+
 typedef int8_t signed8 __attribute__((vector_size(VECTOR_SIZE)));
 
 enum { VECTORS = SEARCH_GROUP / VECTOR_SIZE, MAX_CHUNKS = SEARCH_NODES / 2 / 16 };
@@ -11,24 +13,24 @@ INLINE void descend(lanes8 *nodes, const uint8_t *numbers, const uint8_t *tree, 
                     unsigned level)
 {
     size_t first_chunk = ((size_t)1 << level) / 16, chunks = first_chunk ? first_chunk : 1;
-    lanes16 orders[MAX_CHUNKS][VECTORS];
+    lanes8 orders[MAX_CHUNKS][VECTORS];
     UNROLL
     for (size_t i = 0; i < MAX_CHUNKS * VECTORS; i++) {
-        /* The top bit is set, which shuffles to 0, in the lanes of other chunks. */
         lanes8 offset = nodes[i % VECTORS] ^ (uint8_t)(16 * (first_chunk + i / VECTORS));
-        orders[i / VECTORS][i % VECTORS] = APPLY(adds_epu8, offset, splat16(0x7070));
+        orders[i / VECTORS][i % VECTORS] = lookup_order(offset);
     }
     signed8 lower[VECTORS] = {0};
     tree += 16 * first_chunk;
     for (size_t p = 0; p < planes; p++, tree += SEARCH_NODES, numbers += SEARCH_GROUP) {
         UNROLL
         for (size_t v = 0; v < VECTORS; v++) {
-            lanes16 entry = {0};
+            lanes8 entry = {0};
             UNROLL
             for (size_t c = 0; c < MAX_CHUNKS; c++)
                 if (c < chunks)
-                    entry |= shuffle_bytes(broadcast_block(tree + 16 * c), orders[c][v]);
-            signed8 u = (signed8)load16(numbers + v * VECTOR_SIZE);
+                    entry |= lookup(tree + 16 * c, orders[c][v]);
+            signed8 u;
+            memcpy(&u, numbers + v * VECTOR_SIZE, sizeof u);
             lower[v] = (u > (signed8)entry) | ((u == (signed8)entry) & lower[v]);
         }
     }
@@ -53,3 +55,5 @@ void KERNEL(search)(uint8_t *out, const uint8_t *numbers, const uint8_t *tree, u
         nodes[v] &= (uint8_t)((1u << depth) - 1);
     memcpy(out, nodes, sizeof nodes);
 }
+
+#endif
