@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import ParameterError, shown
+from ..errors import ParameterError
 from ..inputs import as_choice, as_integer
-from ..problems import LWE
+from ..problems import LWE, require_lwe
 from .attacks.cost_models import log_delta
 from .attacks.embedding import Embedding, embeddings
 from .numerics import LN2, finite_or_none
@@ -133,8 +133,7 @@ def core_svp(problem: LWE, profile: str = "line") -> CoreSVP:
     >>> primal.beta, primal.m, round(primal.quantum, 1)
     (967, 1100, 256.5)
     """
-    if not isinstance(problem, LWE):
-        raise ParameterError(f"core_svp needs an LWE, such as params.lwe(), not {shown(problem)}.")
+    require_lwe(problem, "core_svp")
     profile = as_choice(profile, "profile", ("line", "clipped"))
     lattices = embeddings(problem)[0]
     primal_lattices = _clipped(problem, lattices) if profile == "clipped" else lattices

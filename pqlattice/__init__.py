@@ -35,7 +35,7 @@ from .schemes.saber import Saber
 from .version import __version__
 
 if TYPE_CHECKING:
-    from . import estimators
+    from . import estimators, explore
     from .analysis import Report, analyze
 
 __all__ = [
@@ -82,6 +82,7 @@ __all__ = [
     "backends",
     "distribution",
     "estimators",
+    "explore",
     "kem",
     "names",
     "parameters",

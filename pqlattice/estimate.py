@@ -64,9 +64,10 @@ def _output(arguments: argparse.Namespace) -> str:
     subjects = _subjects(arguments)
     from . import analysis, rendering  # only now, so that --help and errors are quick
 
-    attacks = [name for names in arguments.attack for name in names.split(",") if name.strip()]
     models = {"cost_model": arguments.cost_model, "shape_model": arguments.shape_model}
-    reports = [analysis.analyze(subject, attacks or None, **models) for subject in subjects]
+    reports = [
+        analysis.analyze(subject, arguments.attack or None, **models) for subject in subjects
+    ]
     if arguments.json:
         return json.dumps([report.to_dict() for report in reports], indent=2, allow_nan=False)
     return rendering.as_text(reports)

@@ -5,7 +5,7 @@ import math
 import numbers
 import operator
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -155,6 +155,17 @@ def as_choice(value: object, what: str, choices: Iterable[str], listed: str = ""
         if _folded(choice) == spelled:
             return choice
     raise unknown_name(what, value, choices, listed)
+
+
+def as_choices(values: object, what: str, choices: Collection[str]) -> list[str]:
+    """Each choice once, from one name, from names between commas, or from a sequence of either.
+
+    >>> as_choices(["B, a", "b"], "letter", ["a", "b"])
+    ['b', 'a']
+    """
+    given = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    names = (name for value in given for name in str(value).split(",") if name.strip())
+    return list(dict.fromkeys(as_choice(name, what, choices) for name in names))
 
 
 def byte_view(value: BytesLike, what: str) -> memoryview:

@@ -113,6 +113,13 @@ class LWE(Description):
         return {"n": self.n, "q": self.q, "m": self.m, **laws}
 
 
+def require_lwe(problem: object, user: str) -> None:
+    if not isinstance(problem, LWE):
+        raise ParameterError(
+            f"{user} needs an LWE, such as params.lwe() or pq.problem(name), not {shown(problem)}."
+        )
+
+
 def LWR(
     n: int | str, q: int | str, p: int | str, secret: Distribution | str, m: int | str | None = None
 ) -> LWE:

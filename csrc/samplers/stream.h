@@ -28,7 +28,7 @@ INLINE void fill_segment(stream_source *source)
 
 INLINE uint64_t next_bytes(stream *s, size_t size)
 {
-    if (__builtin_expect(s->offset == SEGMENT_SIZE, 0)) {
+    if (__builtin_expect(s->offset >= SEGMENT_SIZE, 0)) {
         s->source->segment++;
         fill_segment(s->source);
         s->offset = 0;

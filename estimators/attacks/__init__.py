@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import ParameterError, shown
-from ...inputs import as_choice, as_integer
-from ...problems import LWE
+from ...errors import ParameterError
+from ...inputs import as_choice, as_choices, as_integer
+from ...problems import LWE, require_lwe
 from ..numerics import Reals, finite_or_none
 from .arora_gb import AroraGB
 from .bkw import CodedBKW
@@ -124,8 +124,7 @@ def attack_cost(
     >>> round(cost.log2_cost, 1), cost.beta, cost.d
     (143.8, 406, 998)
     """
-    if not isinstance(problem, LWE):
-        raise ParameterError(f"An attack needs an LWE, such as params.lwe(), not {shown(problem)}.")
+    require_lwe(problem, "An attack")
     attack = as_choice(attack, "attack", ATTACKS)
     model, shape = cost_model_named(cost_model), shape_model_named(shape_model)
     reduces = attack not in _WITHOUT_LATTICES
@@ -161,8 +160,7 @@ def attack_costs(
     shape_model: str = "GSA",
 ) -> dict[str, AttackCost]:
     """Several attacks by name, and by default all of them."""
-    names = [attacks] if isinstance(attacks, str) else attacks
-    chosen = dict.fromkeys(as_choice(name, "attack", ATTACKS) for name in names)
+    chosen = as_choices(attacks, "attack", ATTACKS)
     models: dict[str, Any] = {"cost_model": cost_model, "shape_model": shape_model}
     return {name: attack_cost(problem, name, **models) for name in chosen}
 
@@ -170,6 +168,7 @@ def attack_costs(
 def basis_profile(problem: LWE, beta: int, d: int, shape_model: str = "GSA") -> Reals:
     """log2 of the Gram-Schmidt norms of the primal attack's lattice after BKZ-β, in deviations of
     the error. The attack succeeds if the β-th from the end passes √β."""
+    require_lwe(problem, "A profile")
     lattices = embeddings(problem)[0]
     d = as_integer(d, "d", problem.n + 2, int(min(lattices.unknowns + 1, 2**23)))
     beta = as_integer(beta, "beta", 2, min(d, MAX_BETA))

@@ -57,6 +57,9 @@ def simulate_bkz(profile: Reals, beta: int, backend: str = "auto") -> Reals:
     Each tour replaces every norm from the first that it can improve with the Gaussian heuristic
     of its block. Every backend gives the same bits.
     """
+    profile = np.asarray(profile)
+    if profile.ndim != 1 or profile.dtype.kind not in "fiu" or not np.isfinite(profile).all():
+        raise ParameterError("A profile must be a sequence of finite numbers: ln of each norm.")
     beta = as_integer(beta, "beta", 2, min(len(profile), MAX_BETA))
     if len(profile) ** 3 > MAX_SIMULATED_STEPS * beta**2:
         raise ParameterError(

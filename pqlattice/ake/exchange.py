@@ -29,7 +29,7 @@ class PendingExchange:
     """The initiator's ephemeral secret, which `finish` consumes."""
 
     def __init__(self, ake: "AKE", opening: _Opening) -> None:
-        self._owner, self._unused = (ake.params, ake.backend), [opening]
+        self._owner, self._unused = ake._owner, [opening]
 
     def __reduce_ex__(self, protocol: object) -> NoReturn:
         raise SecretReuseError("A pending exchange works once, and cannot be copied or pickled.")
@@ -50,6 +50,7 @@ class AKE:
         self.sizes, self._requested_backend = self.params.sizes(), backend_name(backend)
         chosen = choose_steps(self.params, self._requested_backend, self.sampler)
         self.backend, self._steps, self._reference = chosen
+        self._owner = self.params, self.backend  # what decides the layout of an element
 
     def __reduce__(self) -> tuple[Any, ...]:
         return AKE, (self.params, self._requested_backend, self.sampler)
@@ -82,7 +83,7 @@ class AKE:
         """The session key. `pending` is consumed, unless the reply is refused."""
         if not isinstance(pending, PendingExchange):
             raise FormatError("finish needs the PendingExchange that initiate returned.")
-        if pending._owner != (self.params, self.backend):
+        if pending._owner != self._owner:
             raise FormatError("This exchange began with another parameter set or backend.")
         reply = as_bytes(reply, "reply", self.sizes.ciphertext)
         y, w = reply[: self.sizes.first_message], reply[self.sizes.first_message :]
@@ -120,11 +121,11 @@ class AKE:
         self._check(own, StaticKey, "Your own")
         self._check(peer, StaticPublicKey, "The peer's")
         steps, coins = self._steps, _coins(coins)
-        if self.backend not in own.expanded:
-            own.expanded[self.backend] = steps.commit(True, own.seed)[1]
-        if self.backend not in peer.expanded:
-            peer.expanded[self.backend] = self._receive(peer.data, "peer's public key")
-        static, names = own.expanded[self.backend], (own.identity.encode(), peer.identity.encode())
+        if self._owner not in own.expanded:
+            own.expanded[self._owner] = steps.commit(True, own.seed)[1]
+        if self._owner not in peer.expanded:
+            peer.expanded[self._owner] = self._receive(peer.data, "peer's public key")
+        static, names = own.expanded[self._owner], (own.identity.encode(), peer.identity.encode())
         for attempt in itertools.count():
             number = attempt.to_bytes(4, "little")
             message, ephemeral = steps.commit(False, hash_fields(b"AKE15 r", coins, number))
@@ -134,7 +135,7 @@ class AKE:
             ):
                 break
         own_side, noise_seed = (static, challenge, ephemeral), hash_fields(b"AKE15 g", coins)
-        return _Opening(message, own_side, peer.expanded[self.backend], names, noise_seed)
+        return _Opening(message, own_side, peer.expanded[self._owner], names, noise_seed)
 
 
 def _coins(coins: BytesLike) -> bytes:

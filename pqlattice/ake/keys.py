@@ -4,9 +4,10 @@ import base64
 import dataclasses
 import json
 import unicodedata
-from dataclasses import dataclass, field
-from typing import Any, Self
+from dataclasses import InitVar, dataclass, field
+from typing import Any, Self, TypeAlias
 
+from .._native import backend_name
 from ..errors import Error, FileError, ParameterError, shown
 from ..files import FilePath, read_small, write_new
 from ..inputs import as_bytes
@@ -19,6 +20,9 @@ FILE_VERSION = 1
 MAX_IDENTITY_SIZE = 255
 _MAX_FILE_SIZE = 2**21
 _PUBLIC, _SECRET = "pqlattice AKE15 public key", "pqlattice AKE15 secret key"
+
+_Transforms: TypeAlias = dict[tuple[AKE15, str], Any]
+"""A key as C or the reference holds it, by set and backend."""
 
 
 def as_identity(identity: object) -> str:
@@ -47,8 +51,7 @@ class StaticPublicKey:
     params: AKE15
     identity: str
     data: bytes
-    expanded: dict[str, Any] = field(default_factory=dict, init=False, compare=False)
-    """The key's transform on each backend that has used it."""
+    expanded: _Transforms = field(default_factory=dict, init=False, compare=False)
 
     def __post_init__(self) -> None:
         size = as_ake15(self.params).sizes().public_key
@@ -80,16 +83,25 @@ class StaticPublicKey:
         return f"<StaticPublicKey of {self.identity!r}, {self.fingerprint[:16]}>"
 
 
+@dataclass(frozen=True, repr=False, eq=False)
 class StaticKey:
     """A long-term secret, which is a 32-byte seed. `AKE.keygen` makes one."""
 
-    def __init__(self, params: AKE15, identity: str, seed: bytes, backend: str = "auto") -> None:
-        self.params, self.identity = as_ake15(params), as_identity(identity)
-        self.seed = as_bytes(seed, "seed", SEED_SIZE)
-        backend, steps, _ = choose_steps(params, backend, ConstantTime.name)
-        data, secret = steps.commit(True, self.seed)
-        self.public = StaticPublicKey(params, self.identity, data)
-        self.expanded: dict[str, Any] = {backend: secret}
+    params: AKE15
+    identity: str
+    seed: bytes
+    backend: InitVar[str] = "auto"
+    public: StaticPublicKey = field(init=False)
+    expanded: _Transforms = field(default_factory=dict, init=False)
+
+    def __post_init__(self, backend: str) -> None:
+        seed = as_bytes(self.seed, "seed", SEED_SIZE)
+        backend, steps, _ = choose_steps(
+            as_ake15(self.params), backend_name(backend), ConstantTime.name
+        )
+        data, self.expanded[self.params, backend] = steps.commit(True, seed)
+        public = StaticPublicKey(self.params, self.identity, data)
+        self.__dict__.update(identity=public.identity, seed=seed, public=public)
 
     def save(self, path: FilePath, overwrite: bool = False) -> None:
         """Only its owner may read the file."""

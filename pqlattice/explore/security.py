@@ -11,7 +11,7 @@ from ..estimators import ATTACKS, COST_MODELS, CostModel, attack_cost, core_svp
 from ..estimators.attacks import HYBRID_ATTACKS
 from ..estimators.attacks.shapes import shape_model_named
 from ..estimators.core_hardness import SIEVE_EXPONENTS
-from ..inputs import as_choice, as_real
+from ..inputs import as_choice, as_choices, as_real
 from ..problems import LWE
 from .grids import Design, problem_of
 
@@ -79,8 +79,7 @@ class SecurityModel:
             always, hybrids = (_CORE_ATTACKS, HYBRID_ATTACKS) if is_core else (ATTACKS, ())
             return cls(model, always, hybrids, shape, only_bare)
         known = (*_CORE_ATTACKS, *HYBRID_ATTACKS) if is_core else ATTACKS
-        given = attacks.split(",") if isinstance(attacks, str) else attacks
-        chosen = {as_choice(name, f"{model} attack", known) for name in given}
+        chosen = as_choices(attacks, f"{model} attack", known)
         if not chosen:
             raise ParameterError(f"Choose at least one attack from: {', '.join(known)}.")
         return cls(model, tuple(name for name in known if name in chosen), (), shape)
