@@ -12,7 +12,7 @@ def pack(values: Sequence[int], bits: int) -> bytes:
     >>> pack([1, 2, 3], bits=4).hex()
     '2103'
     """
-    chunks, shifts = [], range(0, 8 * bits, bits)
+    chunks, shifts = [], [i * bits for i in range(8)]
     for start in range(0, len(values), 8):  # eight values fill `bits` bytes
         number = sum(map(operator.lshift, values[start : start + 8], shifts))
         chunks.append(number.to_bytes(bits, "little"))
@@ -25,7 +25,7 @@ def unpack(data: bytes, bits: int) -> list[int]:
     >>> unpack(bytes.fromhex("2103"), bits=4)
     [1, 2, 3, 0]
     """
-    mask, shifts = (1 << bits) - 1, list(range(0, 8 * bits, bits))
+    mask, shifts = (1 << bits) - 1, [i * bits for i in range(8)]
     numbers = (int.from_bytes(data[i : i + bits], "little") for i in range(0, len(data), bits))
     values = [number >> shift & mask for number in numbers for shift in shifts]
     return values[: 8 * len(data) // bits]

@@ -90,7 +90,7 @@ def test_ml_kem_against_direct_convolution_and_the_real_decoder():
 
 @given(ml_kem_sets() | saber_sets())
 def test_every_set_has_a_report(params):
-    report = pq.analyze(params)
+    report = pq.analyze(params, "usvp")
     assert report.failure.log2 <= 0
     assert "true value" in str(report)
 
