@@ -71,7 +71,7 @@ def main() -> None:
     rows = []
     for name, params in SETS.items():
         ours, peer = pq.ake(name, arguments.backend), pq.ake(name, arguments.backend)
-        peer.backend, peer._steps = "flint", FlintSteps(params, ours.backend)
+        peer._owner, peer._steps = (params, "flint"), FlintSteps(params, ours.backend)
         key, coins = ours.keygen("both"), bytes(32)
         message = ours.initiate(key, key.public, coins)[0]
         replies = {ake.respond(key, key.public, message, coins) for ake in (ours, peer)}

@@ -32,7 +32,7 @@ def main() -> None:
     parser.add_argument("sigma", type=float)
     parser.add_argument("peers", nargs="*", help="each peer's command, in quotes")
     parser.add_argument("--backend", default="auto")
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
 
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # the peers inherit this
     trials = {

@@ -11,7 +11,7 @@ from time_analysis import medians
 
 import pqlattice as pq
 from pqlattice.ring import nearest_ntt_prime
-from pqlattice.timing import interleaved, processor, time_batch_calls, time_single_calls
+from pqlattice.timing import Timing, interleaved, processor, time_batch_calls, time_single_calls
 
 KEMS = [
     *("newhope", "saber", "ml-kem-768", "bcns", "lwe-kex"),
@@ -28,13 +28,18 @@ def show(rows: list[list[object]], *headers: str) -> None:
     print(tabulate(rows, headers, floatfmt=".3g" if len(headers) < 4 else ".1f"), end="\n\n")
 
 
+def warmed(trial: Callable[..., Timing], *arguments: object) -> Timing:
+    """The trial before it has emptied the caches."""
+    return [trial(*arguments) for _ in range(3)][-1]
+
+
 def batches() -> None:
     rows = []
     for params in KEMS:
         kem, portable = pq.kem(params), pq.kem(params, "portable")
         most = min(100_000, 2**28 // kem.sizes.ciphertext // (8 if kem.sizes.key < 32 else 1))
-        trials = {count: partial(time_batch_calls, kem, count) for count in (1, 7, 1024)}
-        trials |= {name: partial(time_single_calls, name, 4) for name in (kem, portable)}
+        trials = {count: partial(warmed, time_batch_calls, kem, count) for count in (1, 7, 1024)}
+        trials |= {name: partial(warmed, time_single_calls, name, 4) for name in (kem, portable)}
         timings = [*interleaved(trials, 0.5).values(), time_batch_calls(kem, most)]
         rows.append([str(params)[:50], *(timing.exchange for timing in timings), most])
     show(rows, "µs", "batch of 1", "of 7", "of 1024", "single", "portable", "largest", "its size")
@@ -62,8 +67,8 @@ def scaling(task: Callable[[], object], pool: ThreadPoolExecutor) -> float:
 
 
 def threads() -> None:
-    tasks = {name: partial(time_batch_calls, pq.kem(name), 1024) for name in KEMS[:4]}
-    machine = partial(sha256, bytes(2**25))
+    tasks = {name: partial(warmed, time_batch_calls, pq.kem(name), 1024) for name in KEMS[:4]}
+    machine = partial(sha256, bytes(2**27))
     with ThreadPoolExecutor(2) as pool:
         rows = [[k, scaling(task, pool), scaling(machine, pool)] for k, task in tasks.items()]
     show(rows, "two threads", "batches", "SHA-256 beside it")

@@ -1,6 +1,7 @@
 """Time the estimators and Saber's multiplications, each beside what it is compared with."""
 
 import argparse
+import resource
 import statistics
 import subprocess
 import sys
@@ -48,6 +49,17 @@ def main() -> None:
         estimate = command(sys.executable, "-m", "pqlattice.estimate", name)
         ours, numpy = medians(15, estimate, command(sys.executable, "-c", "import numpy"))
         print(f"cold estimate of {name}: {ours * 1e3:.0f} ms, {ours / numpy:.1f} x import numpy")
+
+    for n, q, secret in (
+        (15, 880, "ternary"),
+        (15, 3000, "sparse:32:32"),
+        (17, 3000, "ternary"),
+        (17, 3000, "sparse:64:64"),
+    ):
+        problem = pq.LWE(2**n, 2**q, secret, "gaussian:3.19")
+        [seconds] = medians(3, partial(pq.analyze, problem))
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+        print(f"report on {problem}: {seconds:.2f} s, {peak} MB at the peak so far")
 
     ours, *theirs = medians(3 if peer else 99, core_svp_table, *([command(*peer)] if peer else []))
     print(f"core-SVP table: {ours * 1e3:.2f} ms", *(f"({t / ours:.0f} x faster)" for t in theirs))
