@@ -63,7 +63,7 @@ def compare(name: str, count: int) -> list[str]:
 
     work = {size: partial(batches, size) for size in (64, 256, 2048)}
     work[0] = partial(explore.simulate, name, count, workers=1, progress=False)
-    times = interleaved({key: partial(each, count, run) for key, run in work.items()}, seconds=10)
+    times = interleaved({key: partial(each, count, run) for key, run in work.items()}, seconds=25)
     simulated, batch = times.pop(0).exchange, min(timing.exchange for timing in times.values())
     return [name, f"{batch:.1f}", f"{simulated:.1f}", f"{batch / simulated:.2f}"]
 
