@@ -147,7 +147,7 @@ def _samples(problem: LWE, predicted: AttackCost, max_block_size: int) -> int:
     d = int(lattices.sensible_dimension(beta, 0, LOG_DELTAS[beta]))
     if predicted.broken:  # there is room to spare, and a smaller lattice is quicker
         d = min(d, max(2 * n + 10, predicted.d or 0))
-    m = max(1, min(d - n if lattices.narrow_count == n else d, problem.m or d))
+    m = max(1, min(d if lattices.normal_form else d - n, problem.m or d))
     if m + n >= MAX_DIMENSION:
         raise ParameterError(
             f"The lattice would have dimension {m + n + 1}, and the limit is {MAX_DIMENSION}."

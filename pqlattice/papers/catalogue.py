@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..errors import ParameterError
 from ..inputs import as_choice
 from . import gao, hardness, lwe_kex, newhope, plots, protocol_timings, saber, timings
 from .cells import Results
@@ -86,12 +85,8 @@ def contents(names: Iterable[str] | str = ()) -> list[Item]:
     return list(dict.fromkeys(item for name in chosen for item in groups[name])) or _items()
 
 
-def _choice(name: str, known: Iterable[str], what: str = "table") -> str:
-    try:
-        return as_choice(name, what, known)
-    except ParameterError as error:  # there are too many names for a message
-        start = str(error).rpartition(" Choose from")[0]
-        raise ParameterError(f"{start} `python -m pqlattice.tables --list` names them.") from None
+def _choice(name: str, known: Iterable[str]) -> str:
+    return as_choice(name, "table", known, "the names in `python -m pqlattice.tables --list`")
 
 
 def table(name: str) -> Comparison:
