@@ -55,13 +55,18 @@ def subject_named(subject: str | Parameters | LWE) -> tuple[str, Parameters | LW
     return name_of(params), params
 
 
+def design_of(subject: str | Parameters | LWE) -> Parameters | LWE:
+    """A set or a problem, without the cost of writing out a name for it."""
+    return subject if isinstance(subject, Parameters | LWE) else subject_named(subject)[1]
+
+
 def problem(subject: str | Parameters | LWE) -> LWE:
     """The problem with this name, or the one that a set rests on.
 
     >>> print(problem("FrodoKEM-640"))
     LWE(n=640, q=32768, secret=gaussian:2.8, error=gaussian:2.8, m=648)
     """
-    found = subject_named(subject)[1]
+    found = design_of(subject)
     return found if isinstance(found, LWE) else found.lwe()
 
 

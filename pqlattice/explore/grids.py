@@ -15,7 +15,7 @@ from ..distributions import Distribution, distribution
 from ..errors import ParameterError, shown
 from ..inputs import MAX_BITS, as_choice, as_integer, as_real
 from ..problems import LWE
-from ..registry import subject_named
+from ..registry import design_of
 from ..schemes.base import Parameters
 
 Design: TypeAlias = Parameters | LWE
@@ -25,14 +25,6 @@ Subject: TypeAlias = str | Design | Callable[..., Design]
 _RANGE = re.compile(r"(?P<prefix>.*:)?(?P<first>[^:]+?)\.\.(?P<last>[^:.][^:]*)(:(?P<step>.+))?")
 _TEXT_FIELDS = ("label", "variant")
 _ANY_INTEGER = -(2**MAX_BITS), 2**MAX_BITS
-
-
-def design_of(subject: str | Design) -> Design:
-    return subject if isinstance(subject, Parameters | LWE) else subject_named(subject)[1]
-
-
-def problem_of(design: Design) -> LWE:
-    return design if isinstance(design, LWE) else design.lwe()
 
 
 def _with_modulus(fields: dict[str, Any]) -> dict[str, Any]:

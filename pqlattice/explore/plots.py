@@ -14,9 +14,10 @@ from ..exporting import wrapped
 from ..inputs import as_choice, as_integer
 from ..problems import LWE, ReconciliationFailure, format_value
 from ..registry import parameters, subject_named
+from ..registry import problem as problem_of
 from ..schemes.base import Parameters
 from .error_laws import ErrorLaw
-from .grids import Design, design_of, law_in, problem_of
+from .grids import Design, law_in
 from .reduction import AttackRun
 from .results import Results, Row
 from .searching import Front
@@ -109,7 +110,7 @@ def plot_cost(
 
     A curve starts where the attack starts to work.
     """
-    problem = problem_of(design_of(subject))
+    problem = problem_of(subject)
     names = [attacks] if isinstance(attacks, str) else attacks
     bests = [attack_cost(problem, name, cost_model=cost_model) for name in names]
     if not (bests := [best for best in bests if best.beta]):
@@ -139,7 +140,7 @@ def plot_profile(
     β is by default the predicted one, or for a real attack the last that did not succeed.
     """
     run = subject if isinstance(subject, AttackRun) else None
-    problem = subject.problem if isinstance(subject, AttackRun) else problem_of(design_of(subject))
+    problem = subject.problem if isinstance(subject, AttackRun) else problem_of(subject)
     best = attack_cost(problem, "usvp", cost_model="ADPS16")
     usual = max(run.profiles, default=None) if run else best.beta
     if usual is None:

@@ -16,8 +16,9 @@ from ..estimators.attacks.embedding import embeddings
 from ..estimators.numerics import Reals
 from ..inputs import as_integer
 from ..problems import LWE
+from ..registry import problem as problem_of
 from .error_laws import mean
-from .grids import Design, design_of, problem_of
+from .grids import Design
 from .results import Tabular
 from .simulation import Integers, as_seed
 from .workers import progress_bar
@@ -168,7 +169,7 @@ def attack(
     Each block size gets at most so many tours. A set stands for its plain LWE problem. This needs
     the extra `fpylll`.
     """
-    problem, seed = problem_of(design_of(subject)), as_seed(seed)
+    problem, seed = problem_of(subject), as_seed(seed)
     most = as_integer(max_block_size, "max_block_size", 2, MAX_BLOCK_SIZE)
     tours = as_integer(tours, "tours", 1, 1000)
     predicted = attack_cost(problem, "usvp", cost_model="ADPS16")  # which wants the least block

@@ -16,9 +16,10 @@ from ..estimators import CostModel, failure_probability
 from ..estimators.numerics import Reals
 from ..inputs import as_choice, as_integer, as_real
 from ..problems import format_value
+from ..registry import design_of
 from ..schemes.base import Parameters
 from ..schemes.lwe_kex import LWEKex
-from .grids import Grid, Maker, design_of
+from .grids import Grid, Maker
 from .results import Results, Row, row_of
 from .security import SecurityModel, as_level
 from .spaces import is_sound, space_of, with_enough_vectors

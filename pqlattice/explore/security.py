@@ -13,7 +13,8 @@ from ..estimators.attacks.shapes import shape_model_named
 from ..estimators.core_hardness import SIEVE_EXPONENTS
 from ..inputs import as_choice, as_choices, as_real
 from ..problems import LWE
-from .grids import Design, problem_of
+from ..registry import problem as problem_of
+from .grids import Design
 
 SMALL_DEVIATION = 1.1
 """Up to here, guessing part of a secret can beat lattice reduction alone."""

@@ -11,13 +11,14 @@ from ..errors import ParameterError
 from ..estimators import CostModel
 from ..inputs import MAX_BITS, as_choice, as_integer, as_real
 from ..problems import LWE, MAX_DIMENSION, format_value
+from ..registry import design_of
 from ..ring import is_prime
 from ..schemes.ake15 import AKE15
 from ..schemes.lwe_kex import LWEKex
 from ..schemes.ml_kem import MLKEM
 from ..schemes.newhope import NewHope
 from ..schemes.saber import Saber
-from .grids import Design, Maker, axis, design_of
+from .grids import Design, Maker, axis
 from .results import Results, failure_of, row_of
 from .security import SecurityModel, as_level
 from .workers import progress_bar

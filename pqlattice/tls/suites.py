@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 
 from ..errors import ParameterError, shown
-from ..inputs import as_choice
+from ..inputs import as_choices
 
 AKE15_SETS = (*(f"ake15-{i}" for i in range(1, 7)), *(f"ake15-rs-{i}" for i in range(1, 5)))
 SIGNATURES = ("ecdsa", "rsa")
@@ -78,12 +78,9 @@ def names_of(codes: Iterable[int]) -> str:
 
 def named_suites(names: str | Suite | Iterable[str | Suite]) -> list[Suite]:
     """The suites in a list of names, or in one text with commas."""
-    if isinstance(names, str) or not isinstance(names, Iterable):
-        names = [names]
-    spelled = [part for name in names for part in str(name).split(",") if part.strip()]
-    if not spelled:
+    if not (chosen := as_choices(names, "suite", SUITES)):
         raise ParameterError("Name at least one suite.")
-    return list(dict.fromkeys(SUITES[as_choice(name, "suite", SUITES)] for name in spelled))
+    return [SUITES[name] for name in chosen]
 
 
 def usable_suites(names: SuiteNames, key_kinds: Iterable[str]) -> list[Suite]:
